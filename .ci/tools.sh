@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Sourced by scripts that need programs beyond Rust. Each is installed once, under $TRICKBOOK_TOOLS.
+
+TRICKBOOK_TOOLS="${TRICKBOOK_TOOLS:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target/tools}"
+export TRICKBOOK_TOOLS
+
+# need_conda NAME PACKAGE...: puts conda-forge's packages on PATH.
+need_conda() {
+  local prefix="$TRICKBOOK_TOOLS/$1"
+  shift
+  if [[ ! -e "$prefix/.installed" ]]; then
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+    touch "$prefix/.installed"
+  fi
+  PATH="$prefix/bin:$PATH"
+}
+
+# need_python NAME REQUIREMENTS_FILE: puts a virtual environment on PATH.
+need_python() {
+  local prefix="$TRICKBOOK_TOOLS/$1"
+  if ! cmp --silent "$2" "$prefix/.installed"; then
+    python3 -m venv --clear "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
+    cp "$2" "$prefix/.installed"
+  fi
+  PATH="$prefix/bin:$PATH"
+}
+
+# need_debian PACKAGE...: installs the Debian packages that are missing.
+need_debian() {
+  dpkg --status "$@" >/dev/null 2>&1 && return
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -o DPkg::Lock::Timeout=300 -qq --yes --no-install-recommends "$@" >&2
+}
+
+need_mongodb() { need_conda "mongo${MONGODB_VERSION:-8}" "mongodb=${MONGODB_VERSION:-8}"; }
+need_node() { need_conda node nodejs=22; }
