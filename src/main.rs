@@ -1,3 +1,4 @@
-fn main() {
-    println!("Hello, world!");
-}
+#![allow(dead_code, unused_imports)]
+mod domain;
+mod store;
+fn main() {}

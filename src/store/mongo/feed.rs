@@ -1,0 +1,87 @@
+//! Catalogue changes, from one change stream.
+//!
+//! It is polled and not left waiting: a waiting stream wakes mongod for every rider's write, once
+//! for each replica.
+
+use std::time::Duration;
+
+use bson::{Document, doc};
+use mongodb::change_stream::{ChangeStream, event::ResumeToken};
+
+use super::{Mongo, patiently};
+use crate::{
+    domain::Result,
+    store::{Collection, Fields, News, session::Fault},
+};
+
+const MOST_PER_POLL: usize = 20_000;
+
+pub struct Feed {
+    mongo: Mongo,
+    stream: Option<ChangeStream<Document>>,
+    /// How far the caller has been told.
+    position: Option<ResumeToken>,
+}
+
+impl Mongo {
+    pub fn feed(&self) -> Feed {
+        Feed { mongo: self.clone(), stream: None, position: None }
+    }
+}
+
+impl Feed {
+    pub async fn poll(&mut self) -> Result<News> {
+        match self.carry_on().await {
+            Ok(Some(changed)) => return Ok(News::Changed(changed)),
+            Ok(None) => {}
+            Err(_) => {
+                // While MongoDB is away, keep the position. If it is here and still will not
+                // resume, the history is gone.
+                self.mongo.format().await?;
+                if let Ok(Some(changed)) = self.carry_on().await {
+                    return Ok(News::Changed(changed));
+                }
+            }
+        }
+        let stream = self.open(None).await?;
+        self.position = stream.resume_token();
+        self.stream = Some(stream);
+        Ok(News::Reload)
+    }
+
+    /// `None` if only a reload will do.
+    async fn carry_on(&mut self) -> Result<Option<Vec<(Collection, String)>>, Fault> {
+        let mut stream = match (self.stream.take(), &self.position) {
+            (Some(stream), _) => stream,
+            (None, Some(position)) => self.open(Some(position.clone())).await?,
+            (None, None) => return Ok(None),
+        };
+        let mut changed = Vec::new();
+        while changed.len() < MOST_PER_POLL
+            && let Some(event) = patiently(stream.next_if_any()).await?
+        {
+            // Drops and renames name no document.
+            if !event.contains_key("documentKey") {
+                return Ok(None);
+            }
+            let collection = event.text("ns.coll").and_then(|name| Collection::named(&name));
+            changed.extend(collection.zip(event.id("documentKey._id")));
+        }
+        if !stream.is_alive() {
+            return Ok(None);
+        }
+        self.position = stream.resume_token();
+        self.stream = Some(stream);
+        Ok(Some(changed))
+    }
+
+    async fn open(&self, after: Option<ResumeToken>) -> Result<ChangeStream<Document>, Fault> {
+        let watched = doc! { "$in": Collection::CATALOG.map(Collection::name).to_vec() };
+        let pipeline = [
+            doc! { "$match": { "$or": [{ "ns.coll": &watched }, { "to.coll": &watched }] } },
+            doc! { "$project": { "operationType": 1, "ns": 1, "documentKey": 1 } },
+        ];
+        let watch = self.mongo.database.watch().pipeline(pipeline).resume_after(after);
+        Ok(patiently(watch.max_await_time(Duration::from_millis(1))).await?.with_type())
+    }
+}

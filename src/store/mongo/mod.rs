@@ -1,0 +1,64 @@
+//! The production store: the app's own collections, and ours beside them.
+
+mod connect;
+mod fault;
+mod feed;
+mod session;
+mod setup;
+mod sweeper;
+mod update;
+
+use std::{sync::Arc, time::Duration};
+
+use bson::{Bson, Document, doc};
+use futures_util::TryStreamExt;
+use mongodb::Database;
+
+pub use feed::Feed;
+pub use session::Session;
+
+use super::{Collection, session::Fault};
+use crate::domain::Result;
+
+/// The driver has no time-out of its own. This one is for work that no call's deadline covers.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Mongo {
+    database: Database,
+    description: Arc<str>,
+}
+
+impl Mongo {
+    pub fn describe(&self) -> &str {
+        &self.description
+    }
+
+    fn collection(&self, collection: Collection) -> mongodb::Collection<Document> {
+        self.database.collection(collection.name())
+    }
+
+    pub async fn scan(
+        &self,
+        collection: Collection,
+        fields: Option<&[&str]>,
+        visit: &mut (impl FnMut(Document) + Send),
+    ) -> Result<()> {
+        let wanted = fields.unwrap_or_default().iter();
+        let projection = wanted.map(|field| (field.to_string(), Bson::Int32(1))).collect();
+        let collection = self.collection(collection);
+        let find = collection.find(doc! {}).projection(projection).batch_size(2_000);
+        let mut cursor = patiently(find).await?;
+        while let Some(document) = patiently(cursor.try_next()).await? {
+            visit(document);
+        }
+        Ok(())
+    }
+}
+
+async fn patiently<T>(
+    operation: impl IntoFuture<Output = mongodb::error::Result<T>>,
+) -> Result<T, Fault> {
+    let silent = |_| std::io::Error::from(std::io::ErrorKind::TimedOut).into();
+    Ok(tokio::time::timeout(PATIENCE, operation).await.map_err(silent).flatten()?)
+}

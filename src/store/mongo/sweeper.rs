@@ -1,0 +1,53 @@
+//! Ends the transactions of replicas that died holding a rider's lock, which MongoDB would
+//! otherwise keep for over a minute.
+
+use std::time::Duration;
+
+use bson::{Document, doc};
+use futures_util::TryStreamExt;
+
+use super::{Mongo, connect::APP_NAME, patiently};
+use crate::{domain::Code, store::Fields};
+
+const INTERVAL: Duration = Duration::from_secs(1);
+/// A live transaction is idle for microseconds. If one is ended by mistake, it is run again.
+const ABANDONED_AFTER_MICROS: i64 = 2_500_000;
+
+impl Mongo {
+    pub async fn sweep_forever(&self) {
+        let mut warned = false;
+        loop {
+            tokio::time::sleep(INTERVAL).await;
+            if let Err(fault) = patiently(self.sweep()).await
+                && (fault.failure.code != Code::Unavailable || self.format().await.is_ok())
+                && !std::mem::replace(&mut warned, true)
+            {
+                tracing::warn!(
+                    cause = %fault.failure,
+                    "cannot end abandoned transactions; after a crash a rider may wait 90 seconds"
+                );
+            }
+        }
+    }
+
+    async fn sweep(&self) -> mongodb::error::Result<()> {
+        let admin = self.database.client().database("admin");
+        let pipeline = [
+            doc! { "$currentOp": { "allUsers": false, "idleSessions": true, "localOps": true } },
+            doc! { "$match": {
+                "appName": APP_NAME,
+                "active": false,
+                "transaction.timeOpenMicros": { "$gt": ABANDONED_AFTER_MICROS },
+                "transaction.timeInactiveMicros": { "$gt": ABANDONED_AFTER_MICROS },
+            } },
+        ];
+        let abandoned: Vec<Document> = admin.aggregate(pipeline).await?.try_collect().await?;
+        let ids: Vec<_> = abandoned.iter().map(|it| doc! { "id": it.at("lsid.id") }).collect();
+        if !ids.is_empty() {
+            admin.run_command(doc! { "killSessions": &ids }).await?;
+            metrics::counter!("trickbook_swept_transactions_total").increment(ids.len() as u64);
+            tracing::warn!(count = ids.len(), "ended abandoned transactions");
+        }
+        Ok(())
+    }
+}

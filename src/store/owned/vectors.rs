@@ -1,0 +1,37 @@
+//! `mcp_vectors`: a vector for each of a rider's facts, by the fact's id. They can all be made again.
+
+use bson::{Binary, Bson, doc, spec::BinarySubtype};
+
+use crate::{
+    domain::{RiderId, Vector},
+    store::{Collection, Kind, Record, fields::slot},
+};
+
+pub enum VectorSets {}
+pub type Vectors = Record<VectorSets>;
+
+impl Kind for VectorSets {
+    const COLLECTION: Collection = Collection::Vectors;
+}
+
+impl Vectors {
+    pub fn new(rider: &RiderId) -> Self {
+        Self::inserted(doc! { "_id": rider.as_str(), "facts": {} })
+    }
+
+    pub fn get(&self, fact_id: &str) -> Option<Vector> {
+        let facts = self.document().get_document("facts").ok()?;
+        facts.get_binary_generic(fact_id).ok().map(|bytes| Vector::from_bytes(bytes))
+    }
+
+    pub fn set(&mut self, fact_id: &str, vector: &Vector) {
+        let bytes = Binary { subtype: BinarySubtype::Generic, bytes: vector.to_bytes() };
+        *slot(self.edit(), &format!("facts.{fact_id}")) = Bson::Binary(bytes);
+    }
+
+    pub fn keep_only(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        if let Ok(facts) = self.edit().get_document_mut("facts") {
+            *facts = std::mem::take(facts).into_iter().filter(|(id, _)| is_wanted(id)).collect();
+        }
+    }
+}
