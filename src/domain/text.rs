@@ -19,6 +19,11 @@ pub fn words(text: &str) -> Vec<String> {
     tokens(text).into_iter().filter(is_word).map(|token| token.text).collect()
 }
 
+/// For an address: "Pop Shove-it" is "pop-shove-it".
+pub fn slug(name: &str) -> String {
+    words(name).join("-")
+}
+
 /// Words that carry a question and not its subject.
 pub fn is_filler(word: &str) -> bool {
     const FILLERS: &str = "a about am an and any are around at be best by can did do does find for \
