@@ -2,6 +2,7 @@
 mod catalog;
 mod domain;
 mod embedding;
+mod rider;
 mod starter;
 mod store;
 fn main() {}

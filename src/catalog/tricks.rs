@@ -146,6 +146,19 @@ impl Tricks {
         Ok(near.into_iter().map(|trick| trick.candidate()).collect())
     }
 
+    /// The tricks whose name is a slip of the finger away from `key`. Cheap enough for any write.
+    pub fn one_typo_from(&self, key: &str, sport: Option<Sport>) -> Vec<Candidate> {
+        let digits = |key: &str| key.chars().filter(char::is_ascii_digit).collect::<String>();
+        let mut near: Vec<_> = (self.by_name.keys())
+            .filter(|known| known.len().abs_diff(key.len()) <= 1 && known.get(..1) == key.get(..1))
+            .filter(|known| strsim::osa_distance(known, key) == 1 && digits(known) == digits(key))
+            .flat_map(|known| self.with_key(known, sport))
+            .collect();
+        near.sort_by_key(|trick| (trick.sport, &trick.id));
+        near.dedup_by_key(|trick| &trick.id);
+        near.into_iter().take(3).map(|trick| trick.candidate()).collect()
+    }
+
     /// The other names of the tricks that `text` mentions. The embedding model knows no slang.
     pub fn synonyms_in(&self, text: &str) -> Vec<&str> {
         let words = words(text);

@@ -4,14 +4,14 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result, anyhow};
 use rten::{RunOptions, ThreadPool, Value};
-use tokenizers::pipeline::{EncodeOptions, Override, PipelineTokenizer};
+use tokenizers::{EncodeOptions, Override, Tokenizer};
 
 use super::files::{TOKENIZER, WEIGHTS};
 use crate::domain::Vector;
 
 pub struct Model {
     network: rten::Model,
-    tokenizer: PipelineTokenizer,
+    tokenizer: Tokenizer,
     /// A sentence is too small to share out: more threads cost more CPU and save little time.
     thread: Arc<ThreadPool>,
 }
@@ -33,7 +33,8 @@ impl Model {
 
     /// The mean of the tokens' states, as sentence-transformers pools this model.
     pub fn embed(&self, text: &str) -> Result<Vector> {
-        let options = EncodeOptions { padding: Override::Off, ..EncodeOptions::default() };
+        let mut options = EncodeOptions::default();
+        options.padding = Override::Off;
         let encoded = self.tokenizer.encode(text, &options).wait().map_err(|it| anyhow!("{it}"))?;
         let ids = encoded.first().context("no tokens")?.ids();
         let input = |name, values: Vec<i32>| -> Result<_> {
