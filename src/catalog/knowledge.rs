@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde::Serialize;
+use tokio::time::timeout;
 
 use super::{
     facets,
@@ -19,7 +20,7 @@ use crate::{
         records::Knowledge,
         text::{is_filler, words},
     },
-    embedding::Embedder,
+    embedding::{EMBEDDING_BUDGET, Embedder, MatchedBy},
 };
 
 /// What matching every word in a title adds to a cosine.
@@ -65,7 +66,7 @@ pub struct Question {
     sport: Option<Sport>,
     topic: Option<Topic>,
     /// `None` if the sport and the topic say it all.
-    pub text: Option<String>,
+    text: Option<String>,
 }
 
 impl Question {
@@ -105,8 +106,22 @@ impl Shelf<Entry> {
         true
     }
 
+    pub async fn look_up(
+        &self,
+        question: &Question,
+        embedder: &Embedder,
+        paging: &Paging,
+    ) -> Result<(Page<Arc<Entry>>, Option<MatchedBy>)> {
+        let Some(text) = &question.text else { return Ok((self.ranked(question, None, paging)?, None)) };
+        // The entries' vectors follow the model by a few seconds, which is worth a short wait.
+        let ready = timeout(EMBEDDING_BUDGET, self.embed_all(embedder)).await.unwrap_or(false);
+        let meaning = if ready { embedder.embed(text).await } else { None };
+        let matched_by = if meaning.is_some() { MatchedBy::Meaning } else { MatchedBy::Keywords };
+        Ok((self.ranked(question, meaning.as_ref(), paging)?, Some(matched_by)))
+    }
+
     /// With a `meaning`, every entry is ranked: no similarity separates hits from misses.
-    pub fn look_up(
+    fn ranked(
         &self,
         question: &Question,
         meaning: Option<&Vector>,

@@ -30,6 +30,8 @@ const WORD_SCORES: [(Field, f32); 4] = [(NAME, WORD_SCORE), (ALIAS, 12.0), (LABE
 /// More than any words can add up to.
 pub const WHOLE_ALIAS_SCORE: f32 = 10_000.0;
 const WHOLE_NAME_SCORE: f32 = 30_000.0;
+/// Each word costs memory, and no name is longer.
+const MOST_WORDS: usize = 48;
 /// Forgiving typos builds an automaton for each word, so it is kept to short texts.
 const MOST_FORGIVEN_WORDS: usize = 6;
 
@@ -46,7 +48,8 @@ pub fn exact(field: Field, text: &str, score: f32) -> Box<dyn Query> {
 }
 
 pub fn query(text: &str, strictness: Strictness) -> Box<dyn Query> {
-    let words = terms::split(text);
+    let mut words = terms::split(text);
+    words.truncate(MOST_WORDS);
     let forgive = strictness == Strictness::ForgiveTypos && words.len() <= MOST_FORGIVEN_WORDS;
     let has_subject = words.iter().any(|word| !is_filler(&word.written));
     let is_subject = |word: &Word| !has_subject || !is_filler(&word.written);

@@ -118,7 +118,7 @@ impl Snapshot {
             spots = self.spots_like(name)?;
         }
         // Among namesakes, the one with a history is the one that is asked about.
-        let has_history = |spot: &&Arc<Spot>| self.history_of(spot).is_ok_and(|it| !it.is_empty());
+        let has_history = |spot: &&Arc<Spot>| self.spot_tricks.with_facet(&spot.id).is_ok_and(|it| !it.is_empty());
         let storied: Vec<_> = spots.iter().take(50).filter(has_history).cloned().collect();
         match (spots.as_slice(), storied.as_slice()) {
             ([spot], _) | (_, [spot]) => Ok(spot.clone()),
@@ -131,8 +131,9 @@ impl Snapshot {
     }
 
     /// Newest first.
-    pub fn history_of(&self, spot: &Spot) -> Result<Vec<&Arc<SpotTrick>>> {
-        self.spot_tricks.with_facet(&spot.id)
+    pub fn history_of(&self, spot: &Spot, paging: &Paging) -> Result<Page<Arc<SpotTrick>>> {
+        let search = Search { facets: vec![spot.id.clone()], ..Search::default() };
+        self.spot_tricks.page(&search, Pager::new(paging, &spot.id)?, |_, _| Some(0))
     }
 
     fn spots_like(&self, text: &str) -> Result<Vec<Arc<Spot>>> {

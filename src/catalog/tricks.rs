@@ -1,6 +1,6 @@
 //! Finding tricks, by words or by a name that must be exact.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
 use serde::Serialize;
 
@@ -96,6 +96,11 @@ impl Tricks {
 
     pub fn all(&self) -> &[Arc<Trick>] {
         &self.all
+    }
+
+    pub fn largest_sport(&self) -> Option<Sport> {
+        let count = |sport: &Sport| self.all.iter().filter(|it| it.sport == Some(*sport)).count();
+        Sport::all().min_by_key(|sport| Reverse(count(sport)))
     }
 
     pub fn get(&self, id: &str) -> Option<&Arc<Trick>> {

@@ -4,7 +4,7 @@
 mod files;
 mod model;
 
-use std::{num::NonZero, path::PathBuf, sync::Arc};
+use std::{num::NonZero, path::PathBuf, sync::Arc, time::Duration};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -17,6 +17,9 @@ pub use files::{download, shared_folder};
 
 use crate::domain::Vector;
 use model::Model;
+
+/// How long a call spends making vectors that are missing, before it goes by keywords.
+pub const EMBEDDING_BUDGET: Duration = Duration::from_millis(2_500);
 
 #[derive(Clone)]
 pub enum Source {

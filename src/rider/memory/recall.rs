@@ -4,7 +4,7 @@
 
 use std::{
     collections::HashSet,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use schemars::JsonSchema;
@@ -17,7 +17,7 @@ use crate::{
         page::{Pager, Paging, best_first},
         text::{is_filler, is_unspaced, singular, words},
     },
-    embedding::MatchedBy,
+    embedding::{EMBEDDING_BUDGET, MatchedBy},
     rider::Rider,
     store::owned::Vectors,
 };
@@ -25,8 +25,6 @@ use crate::{
 const DEFAULT_LIMIT: usize = 10;
 /// What holding all of a question's words adds to a cosine.
 const WORDS_WEIGHT: f32 = 0.2;
-/// For facts that have no vector yet. Those left over go by keywords this time.
-const EMBEDDING_BUDGET: Duration = Duration::from_millis(2_500);
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
