@@ -1,0 +1,95 @@
+//! Commands: flags become typed settings, the parts are wired, and one thing runs.
+
+mod auth;
+mod call;
+mod serve;
+mod service;
+mod stdio;
+mod store;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand, builder::BoolishValueParser};
+use tracing::level_filters::LevelFilter;
+use url::Url;
+
+use crate::{domain::text::counted, embedding, import, telemetry::logs};
+
+/// An MCP service for riders' trick lists, spots, tricks and boardsport knowledge.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Serve,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP over HTTP (the default)
+    Serve(Box<serve::Serve>),
+    /// Serve one rider over standard input and output
+    Stdio(stdio::Stdio),
+    /// Call a tool on a running server and print the result
+    Call(call::Call),
+    /// Add what the store lacks of the starter catalogue
+    Seed(store::StoreFlags),
+    /// Download the embedding model, for MCP_MODEL_DIR or ahead of the first run
+    FetchModel {
+        /// [default: the user's cache folder]
+        folder: Option<PathBuf>,
+    },
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<ExitCode> {
+        let command = self.command.unwrap_or(Command::Serve(Box::new(self.serve)));
+        let is_server = matches!(command, Command::Serve(_) | Command::Stdio(_) | Command::FetchModel { .. });
+        logs::init(if is_server { LevelFilter::INFO } else { LevelFilter::WARN })?;
+        match command {
+            Command::Serve(serve) => serve.run().await?,
+            Command::Stdio(stdio) => stdio.run().await?,
+            Command::Call(call) => return call.run().await,
+            Command::Seed(flags) => {
+                let store = flags.connect().await?;
+                store.prepare().await?;
+                let added = import::seed::seed(&store).await?;
+                let [tricks, spots, films] = [(added.tricks, "trick"), (added.spots, "spot"), (added.films, "film")]
+                    .map(|(count, noun)| counted(count, noun));
+                println!("Added {tricks}, {spots} and {films} to the {}.", store.describe());
+            }
+            Command::FetchModel { folder } => {
+                let folder = folder.map_or_else(embedding::shared_folder, Ok)?;
+                println!("{}", embedding::download(folder).await?.display());
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// A switch that also takes a value, as a variable must: `--read-only`, `MCP_READ_ONLY=1`.
+fn switch(flag: clap::Arg) -> clap::Arg {
+    let flag = flag.action(clap::ArgAction::Set).value_parser(BoolishValueParser::new());
+    flag.num_args(0..=1).default_missing_value("true").hide_possible_values(true)
+}
+
+/// Names each value after its variable, so that an error names both the flag and the variable.
+pub fn command() -> clap::Command {
+    fn name_values(command: clap::Command) -> clap::Command {
+        let rename = |flag: clap::Arg| {
+            let Some(variable) = flag.get_env().and_then(|it| it.to_str()).map(str::to_owned) else { return flag };
+            let is_switch = matches!(flag.get_action(), clap::ArgAction::SetTrue);
+            let flag = if is_switch { switch(flag) } else { flag };
+            flag.value_name(&*variable.leak()).hide_env(true)
+        };
+        command.mut_args(rename).mut_subcommands(name_values)
+    }
+    name_values(<Cli as clap::CommandFactory>::command())
+}
+
+fn web_address(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("it must be an address that starts with http:// or https://")
+}

@@ -1,0 +1,52 @@
+//! Which store to use.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use crate::store::{Location, Store};
+
+#[derive(Args)]
+#[command(next_help_heading = "Store")]
+pub struct StoreFlags {
+    /// A MongoDB replica set or sharded cluster [default: a SQLite file]
+    #[arg(long, env = "MONGODB_URI")]
+    mongodb_uri: Option<String>,
+    /// The TrickBook app's name for MONGODB_URI
+    #[arg(long, env = "ATLAS_URI", hide = true)]
+    atlas_uri: Option<String>,
+    /// The MongoDB database
+    #[arg(long, env = "MONGODB_DATABASE", default_value = "TrickList2", value_parser = database_name)]
+    pub mongodb_database: String,
+    /// The folder of the SQLite file [default: the user's data folder]
+    #[arg(long, env = "MCP_DATA_DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+impl StoreFlags {
+    pub fn location(&self) -> Result<Location> {
+        let named = [("MONGODB_URI", &self.mongodb_uri), ("ATLAS_URI", &self.atlas_uri)];
+        let Some((name, uri)) = named.into_iter().find_map(|(name, uri)| Some((name, uri.as_ref()?))) else {
+            return self.sqlite();
+        };
+        // Most likely a secret that failed to load, and SQLite would quietly split riders' data.
+        ensure!(!uri.trim().is_empty(), "{name} is set but empty; give it a URI, or unset it to use SQLite");
+        Ok(Location::Mongo { uri: uri.trim().to_owned(), database: self.mongodb_database.clone() })
+    }
+
+    pub fn sqlite(&self) -> Result<Location> {
+        let folder = self.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("trickbook-mcp")));
+        let folder = folder.context("this user has no data folder; set MCP_DATA_DIR")?;
+        Ok(Location::Sqlite { file: folder.join("trickbook.sqlite") })
+    }
+
+    pub async fn connect(&self) -> Result<Store> {
+        Ok(Store::at(&self.location()?).await?)
+    }
+}
+
+fn database_name(name: &str) -> Result<String, &'static str> {
+    let fits = (1..64).contains(&name.len()) && !name.contains(['/', '\\', '.', ' ', '"', '$']);
+    fits.then(|| name.to_owned()).ok_or("a database name has 1 to 63 characters, and none of /\\. \"$")
+}

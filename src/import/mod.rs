@@ -1,0 +1,3 @@
+//! Getting records into the catalogue.
+
+pub mod seed;
