@@ -49,7 +49,8 @@ impl Endpoint {
         let mut settings = StreamableHttpClientTransportConfig::with_uri(self.address());
         settings.auth_header = self.token.clone().filter(|token| !token.is_empty());
         if let Some(user) = user {
-            let user = HeaderValue::from_bytes(user.as_bytes()).context("that rider id cannot be sent")?;
+            let user =
+                HeaderValue::from_bytes(user.as_bytes()).context("that rider id cannot be sent")?;
             settings.custom_headers.insert(self.user_header.clone(), user);
         }
         let transport = StreamableHttpClientTransport::from_config(settings);

@@ -21,7 +21,8 @@ use clap::FromArgMatches;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli = cli::Cli::from_arg_matches(&cli::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let cli = cli::Cli::from_arg_matches(&cli::command().get_matches())
+        .unwrap_or_else(|error| error.exit());
     let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let outcome = runtime.block_on(cli.run());
         // Dropping it would wait for a read of standard input, or for the model to load.

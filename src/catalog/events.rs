@@ -81,12 +81,15 @@ impl Indexed for Event {
     }
 
     fn card(&self) -> Card<'_> {
-        let location: Vec<_> = facets::place_labels(&self.place).chain(self.venue.as_deref()).collect();
+        let location: Vec<_> =
+            facets::place_labels(&self.place).chain(self.venue.as_deref()).collect();
         let mut facets: Vec<_> = self.sports.iter().copied().map(facets::sport).collect();
         facets.extend(facets::place(&self.place));
         facets.extend(location.iter().flat_map(|part| location_facets(part)));
         facets.extend(self.slug.iter().map(|slug| format!("slug:{slug}")));
-        facets.extend(self.registration_status.iter().map(|it| format!("registration:{}", name_key(it))));
+        facets.extend(
+            self.registration_status.iter().map(|it| format!("registration:{}", name_key(it))),
+        );
         let hosts = self.series.iter().chain(&self.organizer).map(String::as_str);
         let labels = location.into_iter().chain(hosts).chain(facets::sport_labels(&self.sports));
         Card {
@@ -121,7 +124,8 @@ impl Snapshot {
         now: Timestamp,
     ) -> Result<Page<Arc<Event>>> {
         const NEVER: i64 = (1 << 40) - 1;
-        let mut facets: Vec<_> = wanted.area.facets().chain(wanted.sport.map(facets::sport)).collect();
+        let mut facets: Vec<_> =
+            wanted.area.facets().chain(wanted.sport.map(facets::sport)).collect();
         facets.extend(wanted.location.iter().flat_map(|location| location_facets(location)));
         facets.extend(wanted.registration_open.then(|| REGISTRATION_OPEN.into()));
         let search = Search { text: wanted.text.as_deref(), facets, among: None };
@@ -133,7 +137,9 @@ impl Snapshot {
                 Some((start, end)) if range == DateRange::Past => {
                     (end <= now).then(|| NEVER - start.as_second())
                 }
-                Some((start, end)) => (start < span.end && end > span.start).then(|| start.as_second()),
+                Some((start, end)) => {
+                    (start < span.end && end > span.start).then(|| start.as_second())
+                }
             };
             Some(by_score(score) << 40 | order?.clamp(0, NEVER) as u64)
         })

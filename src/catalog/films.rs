@@ -21,11 +21,15 @@ impl Indexed for Film {
     }
 
     fn card(&self) -> Card<'_> {
-        let credits = self.riders.iter().chain(&self.produced_by).chain(&self.tags).map(String::as_str);
+        let credits =
+            self.riders.iter().chain(&self.produced_by).chain(&self.tags).map(String::as_str);
         let sports = self.sports.iter().copied().map(facets::sport);
         Card {
             name: &self.title,
-            labels: credits.chain(facets::sport_labels(&self.sports)).chain(["film", "video"]).collect(),
+            labels: credits
+                .chain(facets::sport_labels(&self.sports))
+                .chain(["film", "video"])
+                .collect(),
             text: self.description.iter().map(String::as_str).collect(),
             facets: sports.chain(self.release_year.map(|year| year.to_string())).collect(),
             // Newest first.

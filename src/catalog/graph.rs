@@ -45,7 +45,11 @@ impl Tricks {
     }
 
     /// The ids of `tricks` and of all that they need, to the given depth.
-    fn foundations<'a>(&'a self, mut tricks: Vec<&'a Arc<Trick>>, depth: usize) -> HashSet<&'a str> {
+    fn foundations<'a>(
+        &'a self,
+        mut tricks: Vec<&'a Arc<Trick>>,
+        depth: usize,
+    ) -> HashSet<&'a str> {
         let mut seen: HashSet<_> = tricks.iter().map(|trick| trick.id.as_str()).collect();
         for _ in 0..depth.min(self.all().len()) {
             let needed = tricks.into_iter().flat_map(|trick| self.needs(trick));
@@ -111,7 +115,8 @@ impl Tricks {
             if base.is_some() && sources.is_empty() {
                 continue;
             }
-            let needed = self.follow(trick, &trick.prerequisites).filter(|(_, edge)| !edge.optional);
+            let needed =
+                self.follow(trick, &trick.prerequisites).filter(|(_, edge)| !edge.optional);
             let missing = needed.filter(|(needed, _)| !mastered.contains(needed.id.as_str()));
             let missing: Vec<_> = missing.map(|(needed, _)| needed).collect();
             let status = repertoire.get(&trick.id).copied();
@@ -144,7 +149,10 @@ impl Tricks {
         for trick in self.all().iter().filter(|it| it.id != base.id && is_same_sport(it, base)) {
             let needs: HashSet<_> = self.needs(trick).map(|needed| &needed.name).collect();
             let signs = [
-                (0.3 * f64::from(points_at(base, trick) || points_at(trick, base)), "is listed as related"),
+                (
+                    0.3 * f64::from(points_at(base, trick) || points_at(trick, base)),
+                    "is listed as related",
+                ),
                 (0.25 * overlap(&base_words, &name_words(trick)), "is in the same family"),
                 (0.2 * overlap(&base_needs, &needs), "shares a prerequisite"),
                 (0.15 * f64::from(leads_to(base, trick)), "builds on it"),
@@ -153,11 +161,16 @@ impl Tricks {
             let signs: Vec<_> = signs.into_iter().filter(|(weight, _)| *weight > 0.0).collect();
             let levels = base.difficulty.zip(trick.difficulty);
             let gap = levels.map_or(3, |(a, b)| (a as u8).abs_diff(b as u8));
-            let similarity = signs.iter().map(|sign| sign.0).sum::<f64>() + f64::from(3 - gap) / 30.0;
+            let similarity =
+                signs.iter().map(|sign| sign.0).sum::<f64>() + f64::from(3 - gap) / 30.0;
             if !signs.is_empty() {
                 let signs: Vec<_> = signs.iter().map(|sign| sign.1).collect();
                 let reason = format!("{} {}.", trick.name, signs.join(" and "));
-                alike.push(Likeness { trick, similarity: (similarity * 100.0).round() / 100.0, reason });
+                alike.push(Likeness {
+                    trick,
+                    similarity: (similarity * 100.0).round() / 100.0,
+                    reason,
+                });
             }
         }
         alike.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
@@ -181,7 +194,8 @@ fn reason(
     }));
     if !sources.is_empty() {
         sentences.push(format!("Builds on {}.", list(sources)));
-        let stated = sources.iter().flat_map(|it| &it.next_steps).filter(|it| it.trick_id == trick.id);
+        let stated =
+            sources.iter().flat_map(|it| &it.next_steps).filter(|it| it.trick_id == trick.id);
         let needed = trick.prerequisites.iter();
         let needed = needed.filter(|edge| sources.iter().any(|source| source.id == edge.trick_id));
         sentences.extend(stated.chain(needed).find_map(|edge| edge.reason.clone()));

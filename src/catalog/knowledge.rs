@@ -112,7 +112,9 @@ impl Shelf<Entry> {
         embedder: &Embedder,
         paging: &Paging,
     ) -> Result<(Page<Arc<Entry>>, Option<MatchedBy>)> {
-        let Some(text) = &question.text else { return Ok((self.ranked(question, None, paging)?, None)) };
+        let Some(text) = &question.text else {
+            return Ok((self.ranked(question, None, paging)?, None));
+        };
         // The entries' vectors follow the model by a few seconds, which is worth a short wait.
         let ready = timeout(EMBEDDING_BUDGET, self.embed_all(embedder)).await.unwrap_or(false);
         let meaning = if ready { embedder.embed(text).await } else { None };

@@ -26,7 +26,8 @@ pub const ID: Field = Field::from_field_id(7);
 
 /// A word in a name.
 pub const WORD_SCORE: f32 = 16.0;
-const WORD_SCORES: [(Field, f32); 4] = [(NAME, WORD_SCORE), (ALIAS, 12.0), (LABEL, 6.0), (TEXT, 2.0)];
+const WORD_SCORES: [(Field, f32); 4] =
+    [(NAME, WORD_SCORE), (ALIAS, 12.0), (LABEL, 6.0), (TEXT, 2.0)];
 /// More than any words can add up to.
 pub const WHOLE_ALIAS_SCORE: f32 = 10_000.0;
 const WHOLE_NAME_SCORE: f32 = 30_000.0;

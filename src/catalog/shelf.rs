@@ -90,7 +90,8 @@ impl<R: Indexed> Shelf<R> {
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
         let searcher = reader.searcher();
         let segments = searcher.segment_readers().iter();
-        let slot_columns = segments.map(|it| it.fast_fields().u64("slot")).collect::<Result<_, _>>()?;
+        let slot_columns =
+            segments.map(|it| it.fast_fields().u64("slot")).collect::<Result<_, _>>()?;
         Ok(Self(Arc::new(Contents { searcher, slot_columns, slots })))
     }
 
@@ -186,7 +187,8 @@ impl<R: Indexed> Shelf<R> {
         visit: impl FnMut(&'a Slot<R>, f32),
     ) -> Result<()> {
         let unscored = |query| Box::new(ConstScoreQuery::new(query, 0.0)) as Box<dyn Query>;
-        let mut all: Vec<_> = search.facets.iter().map(|it| matching::exact(FACET, it, 0.0)).collect();
+        let mut all: Vec<_> =
+            search.facets.iter().map(|it| matching::exact(FACET, it, 0.0)).collect();
         all.extend(search.among.map(|ids| unscored(Box::new(any_id(ids)))));
         all.extend(search.text.map(|text| matching::query(text, strictness)));
         if all.is_empty() {
@@ -195,7 +197,11 @@ impl<R: Indexed> Shelf<R> {
         self.each(&BooleanQuery::intersection(all), visit)
     }
 
-    fn each<'a>(&'a self, query: &dyn Query, mut visit: impl FnMut(&'a Slot<R>, f32)) -> Result<()> {
+    fn each<'a>(
+        &'a self,
+        query: &dyn Query,
+        mut visit: impl FnMut(&'a Slot<R>, f32),
+    ) -> Result<()> {
         let found = self.each_slot(query, |slot, score| {
             if let Some(Some(slot)) = self.0.slots.get(slot) {
                 visit(slot, score);
@@ -204,7 +210,11 @@ impl<R: Indexed> Shelf<R> {
         found.map_err(Failure::internal)
     }
 
-    fn each_slot(&self, query: &dyn Query, mut visit: impl FnMut(usize, f32)) -> tantivy::Result<()> {
+    fn each_slot(
+        &self,
+        query: &dyn Query,
+        mut visit: impl FnMut(usize, f32),
+    ) -> tantivy::Result<()> {
         let weight = query.weight(EnableScoring::enabled_from_searcher(&self.0.searcher))?;
         for (segment, slots) in self.0.searcher.segment_readers().iter().zip(&self.0.slot_columns) {
             weight.for_each(segment, &mut |document, score| {

@@ -32,7 +32,8 @@ impl Indexed for Spot {
     }
 
     fn card(&self) -> Card<'_> {
-        let kinds = self.tags.iter().chain(&self.category).chain(&self.park_type).map(String::as_str);
+        let kinds =
+            self.tags.iter().chain(&self.category).chain(&self.park_type).map(String::as_str);
         let labels = kinds.chain(facets::place_labels(&self.place)).chain(["spot"]);
         let sports = self.sports.iter().copied();
         // Real names first, then the better rated, the described, and the shorter.
@@ -118,7 +119,9 @@ impl Snapshot {
             spots = self.spots_like(name)?;
         }
         // Among namesakes, the one with a history is the one that is asked about.
-        let has_history = |spot: &&Arc<Spot>| self.spot_tricks.with_facet(&spot.id).is_ok_and(|it| !it.is_empty());
+        let has_history = |spot: &&Arc<Spot>| {
+            self.spot_tricks.with_facet(&spot.id).is_ok_and(|it| !it.is_empty())
+        };
         let storied: Vec<_> = spots.iter().take(50).filter(has_history).cloned().collect();
         match (spots.as_slice(), storied.as_slice()) {
             ([spot], _) | (_, [spot]) => Ok(spot.clone()),

@@ -57,18 +57,27 @@ pub struct Surroundings {
 
 impl AuthFlags {
     pub fn build(&self, around: Surroundings) -> Result<Auth> {
-        let has_provider = self.jwt_issuer.is_some() || self.jwt_audience.is_some() || self.jwt_jwks_url.is_some();
+        let has_provider =
+            self.jwt_issuer.is_some() || self.jwt_audience.is_some() || self.jwt_jwks_url.is_some();
         let has_jwt = has_provider || self.jwt_secret.is_some();
         ensure!(
             around.dev_user.is_none() || around.is_loopback,
             "MCP_DEV_USER_ID would make every caller that rider, so it is for loopback and stdio only"
         );
         if self.auth.map_or(has_jwt, |mode| mode == Mode::Jwt) {
-            ensure!(has_jwt, "MCP_AUTH=jwt needs JWT_SECRET for the app's tokens, or JWT_ISSUER for a provider's");
-            let provider = has_provider.then(|| self.provider(around.public_url.as_ref())).transpose()?;
+            ensure!(
+                has_jwt,
+                "MCP_AUTH=jwt needs JWT_SECRET for the app's tokens, or JWT_ISSUER for a provider's"
+            );
+            let provider =
+                has_provider.then(|| self.provider(around.public_url.as_ref())).transpose()?;
             let tokens = Tokens { secret: self.secret()?, provider };
             let resource = around.public_url.unwrap_or(around.local_url);
-            return Ok(Auth::Jwt(Box::new(JwtAuth { tokens, public_catalog: self.public_catalog, resource })));
+            return Ok(Auth::Jwt(Box::new(JwtAuth {
+                tokens,
+                public_catalog: self.public_catalog,
+                resource,
+            })));
         }
         if self.auth.is_none() && !(around.is_loopback && around.is_sqlite) {
             bail!(
@@ -93,7 +102,8 @@ impl AuthFlags {
     }
 
     fn provider(&self, public_url: Option<&Url>) -> Result<Provider> {
-        let issuer = self.jwt_issuer.clone().context("JWT_AUDIENCE and JWT_JWKS_URL need JWT_ISSUER")?;
+        let issuer =
+            self.jwt_issuer.clone().context("JWT_AUDIENCE and JWT_JWKS_URL need JWT_ISSUER")?;
         let audience = self.jwt_audience.clone().or(public_url.map(Url::to_string));
         let audience = audience.context("JWT_ISSUER needs JWT_AUDIENCE or MCP_PUBLIC_URL")?;
         Provider::new(issuer, audience, self.jwt_jwks_url.clone())

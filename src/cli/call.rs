@@ -26,18 +26,29 @@ pub struct Call {
 impl Call {
     /// Fails if the tool does, after printing its error.
     pub async fn run(self) -> Result<ExitCode> {
-        let json = if self.json == "-" { std::io::read_to_string(std::io::stdin())? } else { self.json };
+        let json =
+            if self.json == "-" { std::io::read_to_string(std::io::stdin())? } else { self.json };
         let arguments: JsonObject = serde_json::from_str(&json)
             .context(r#"the arguments must be a JSON object, such as '{"query": "burnside"}'"#)?;
         let client = self.endpoint.connect(self.user.as_deref()).await?;
         let Some(tool) = self.tool else {
-            let line = |tool: &rmcp::model::Tool| format!("{:<28}{}", tool.name, tool.title.as_deref().unwrap_or_default());
+            let line = |tool: &rmcp::model::Tool| {
+                format!("{:<28}{}", tool.name, tool.title.as_deref().unwrap_or_default())
+            };
             print(&client.list_all_tools().await?.iter().map(line).collect::<Vec<_>>().join("\n"));
             return Ok(ExitCode::SUCCESS);
         };
-        let result = client.call_tool(CallToolRequestParams::new(tool).with_arguments(arguments)).await?;
-        let text = result.content.first().and_then(|block| block.as_text()).context("the result has no text")?;
-        print(&serde_json::from_str::<Value>(&text.text).map_or(text.text.clone(), |json| format!("{json:#}")));
+        let result =
+            client.call_tool(CallToolRequestParams::new(tool).with_arguments(arguments)).await?;
+        let text = result
+            .content
+            .first()
+            .and_then(|block| block.as_text())
+            .context("the result has no text")?;
+        print(
+            &serde_json::from_str::<Value>(&text.text)
+                .map_or(text.text.clone(), |json| format!("{json:#}")),
+        );
         Ok(if result.is_error == Some(true) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 }

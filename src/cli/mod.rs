@@ -46,7 +46,8 @@ enum Command {
 impl Cli {
     pub async fn run(self) -> Result<ExitCode> {
         let command = self.command.unwrap_or(Command::Serve(Box::new(self.serve)));
-        let is_server = matches!(command, Command::Serve(_) | Command::Stdio(_) | Command::FetchModel { .. });
+        let is_server =
+            matches!(command, Command::Serve(_) | Command::Stdio(_) | Command::FetchModel { .. });
         logs::init(if is_server { LevelFilter::INFO } else { LevelFilter::WARN })?;
         match command {
             Command::Serve(serve) => serve.run().await?,
@@ -56,8 +57,9 @@ impl Cli {
                 let store = flags.connect().await?;
                 store.prepare().await?;
                 let added = import::seed::seed(&store).await?;
-                let [tricks, spots, films] = [(added.tricks, "trick"), (added.spots, "spot"), (added.films, "film")]
-                    .map(|(count, noun)| counted(count, noun));
+                let [tricks, spots, films] =
+                    [(added.tricks, "trick"), (added.spots, "spot"), (added.films, "film")]
+                        .map(|(count, noun)| counted(count, noun));
                 println!("Added {tricks}, {spots} and {films} to the {}.", store.describe());
             }
             Command::FetchModel { folder } => {
@@ -79,7 +81,10 @@ fn switch(flag: clap::Arg) -> clap::Arg {
 pub fn command() -> clap::Command {
     fn name_values(command: clap::Command) -> clap::Command {
         let rename = |flag: clap::Arg| {
-            let Some(variable) = flag.get_env().and_then(|it| it.to_str()).map(str::to_owned) else { return flag };
+            let Some(variable) = flag.get_env().and_then(|it| it.to_str()).map(str::to_owned)
+            else {
+                return flag;
+            };
             let is_switch = matches!(flag.get_action(), clap::ArgAction::SetTrue);
             let flag = if is_switch { switch(flag) } else { flag };
             flag.value_name(&*variable.leak()).hide_env(true)

@@ -85,7 +85,8 @@ impl Serve {
         let store_kind = if store.is_sqlite() { "SQLite" } else { "MongoDB" };
         let admin = http::admin_router(gateway.clone(), recorder, store_kind);
         tokio::spawn(http::serve(admin_listener, admin, CancellationToken::new()));
-        let serving = tokio::spawn(http::serve(listener, http::router(gateway.clone()), stop.clone()));
+        let serving =
+            tokio::spawn(http::serve(listener, http::router(gateway.clone()), stop.clone()));
         tracing::info!(url = url.as_str(), admin_url, "listening");
 
         tokio::select! {
@@ -102,7 +103,9 @@ impl Serve {
 
     async fn listen(&self, port: u16, setting: &str) -> Result<TcpListener> {
         let address = SocketAddr::new(self.host, port);
-        TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address} ({setting})"))
+        TcpListener::bind(address)
+            .await
+            .with_context(|| format!("cannot listen on {address} ({setting})"))
     }
 
     /// Two servers on neighbouring ports should both start, so the default port may give way.
@@ -110,7 +113,10 @@ impl Serve {
         let neighbour = if self.port == 0 { 0 } else { self.port.wrapping_add(1) };
         match self.listen(self.admin_port.unwrap_or(neighbour), "MCP_ADMIN_PORT").await {
             Err(_) if self.admin_port.is_none() => {
-                tracing::warn!(port = neighbour, "the default admin port is taken; using a free one");
+                tracing::warn!(
+                    port = neighbour,
+                    "the default admin port is taken; using a free one"
+                );
                 self.listen(0, "MCP_ADMIN_PORT").await
             }
             listener => listener,
@@ -136,12 +142,16 @@ fn mcp_address(text: &str) -> Result<Url, &'static str> {
 fn host_name(text: &str) -> Result<String, &'static str> {
     let host = text.trim();
     let fits = host == "*" || (host.parse::<Authority>().is_ok() && !host.contains('*'));
-    fits.then(|| host.to_owned()).ok_or("it must be a name such as mcp.example.com, with or without a port")
+    fits.then(|| host.to_owned())
+        .ok_or("it must be a name such as mcp.example.com, with or without a port")
 }
 
 fn origin(text: &str) -> Result<HeaderValue, &'static str> {
     const RULE: &str = "it must be an origin such as https://app.example.com";
-    let url = Url::parse(text.trim()).ok().filter(|url| url.has_host() && !text.contains('*')).ok_or(RULE)?;
+    let url = Url::parse(text.trim())
+        .ok()
+        .filter(|url| url.has_host() && !text.contains('*'))
+        .ok_or(RULE)?;
     // Spelled out, because the URL standard gives a browser extension's scheme no origin.
     format!("{}://{}", url.scheme(), url.authority()).try_into().map_err(|_| RULE)
 }

@@ -63,7 +63,8 @@ impl ServiceFlags {
     /// Calls wait until [`Self::start`] has loaded the catalogue.
     pub fn build(&self, store: &Store) -> Arc<Service> {
         let embedder = Embedder::default();
-        let riders = Riders::new(store.clone(), embedder.clone(), self.companion_id.clone(), self.read_only);
+        let riders =
+            Riders::new(store.clone(), embedder.clone(), self.companion_id.clone(), self.read_only);
         Service::new(Parts {
             catalog: Catalog::default(),
             riders: Arc::new(riders),
@@ -111,7 +112,8 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};
-        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let (mut terminate, mut interrupt) =
+            (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         Ok(async move {
             tokio::select! {
                 _ = terminate.recv() => {}

@@ -31,7 +31,9 @@ impl Stdio {
                 Ok(running) => Ok(running.waiting().await.map(drop)?),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 // rmcp's message would quote the request.
-                Err(_) => Err(anyhow!("the client did not open with initialize or a 2026-07-28 request")),
+                Err(_) => {
+                    Err(anyhow!("the client did not open with initialize or a 2026-07-28 request"))
+                }
             }
         };
         tokio::select! {

@@ -27,16 +27,22 @@ pub struct StoreFlags {
 impl StoreFlags {
     pub fn location(&self) -> Result<Location> {
         let named = [("MONGODB_URI", &self.mongodb_uri), ("ATLAS_URI", &self.atlas_uri)];
-        let Some((name, uri)) = named.into_iter().find_map(|(name, uri)| Some((name, uri.as_ref()?))) else {
+        let Some((name, uri)) =
+            named.into_iter().find_map(|(name, uri)| Some((name, uri.as_ref()?)))
+        else {
             return self.sqlite();
         };
         // Most likely a secret that failed to load, and SQLite would quietly split riders' data.
-        ensure!(!uri.trim().is_empty(), "{name} is set but empty; give it a URI, or unset it to use SQLite");
+        ensure!(
+            !uri.trim().is_empty(),
+            "{name} is set but empty; give it a URI, or unset it to use SQLite"
+        );
         Ok(Location::Mongo { uri: uri.trim().to_owned(), database: self.mongodb_database.clone() })
     }
 
     pub fn sqlite(&self) -> Result<Location> {
-        let folder = self.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("trickbook-mcp")));
+        let folder =
+            self.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("trickbook-mcp")));
         let folder = folder.context("this user has no data folder; set MCP_DATA_DIR")?;
         Ok(Location::Sqlite { file: folder.join("trickbook.sqlite") })
     }
@@ -48,5 +54,6 @@ impl StoreFlags {
 
 fn database_name(name: &str) -> Result<String, &'static str> {
     let fits = (1..64).contains(&name.len()) && !name.contains(['/', '\\', '.', ' ', '"', '$']);
-    fits.then(|| name.to_owned()).ok_or("a database name has 1 to 63 characters, and none of /\\. \"$")
+    fits.then(|| name.to_owned())
+        .ok_or("a database name has 1 to 63 characters, and none of /\\. \"$")
 }

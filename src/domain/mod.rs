@@ -19,5 +19,5 @@ pub use failure::{Candidate, Code, Failure, Result};
 pub use geo::{Coordinates, Direction};
 pub use rider_id::RiderId;
 pub use vector::Vector;
-pub use vocabulary::{Difficulty, Sport, Stage, Stance, Topic, TrickStatus, Vocabulary};
 pub(crate) use vocabulary::spoken_as_text;
+pub use vocabulary::{Difficulty, Sport, Stage, Stance, Topic, TrickStatus, Vocabulary};

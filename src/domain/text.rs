@@ -178,7 +178,8 @@ mod tests {
 
     #[test]
     fn different_names_do_not() {
-        for (a, b) in [("🔥 goals", "❄️ goals"), ("???", "!!!"), ("バス", "ハス"), ("C++", "C")] {
+        for (a, b) in [("🔥 goals", "❄️ goals"), ("???", "!!!"), ("バス", "ハス"), ("C++", "C")]
+        {
             assert_ne!(name_key(a), name_key(b));
         }
     }

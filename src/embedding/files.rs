@@ -50,7 +50,8 @@ async fn fetch(file: &File, path: &Path) -> Result<()> {
     let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
     ensure!(!matches!(offline.as_str(), "1" | "true" | "yes" | "on"), "HF_HUB_OFFLINE is set");
     let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
-    let url = format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", hub.trim_end_matches('/'), file.path);
+    let url =
+        format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", hub.trim_end_matches('/'), file.path);
 
     let folder = path.parent().context("the model's folder has no name")?;
     std::fs::create_dir_all(folder)?;
@@ -65,7 +66,8 @@ async fn fetch(file: &File, path: &Path) -> Result<()> {
     }
 
     let patience = Duration::from_secs(60);
-    let client = reqwest::Client::builder().connect_timeout(patience).read_timeout(patience).build()?;
+    let client =
+        reqwest::Client::builder().connect_timeout(patience).read_timeout(patience).build()?;
     let mut response = client.get(url).send().await?.error_for_status()?;
     let mut partial = std::fs::File::create(&partial_path)?;
     let (mut hash, mut received, mut reported) = (Sha256::new(), 0, None);
@@ -76,7 +78,11 @@ async fn fetch(file: &File, path: &Path) -> Result<()> {
         partial.write_all(&chunk)?;
         let percent = received * 5 / file.bytes * 20;
         if reported.replace(percent) != Some(percent) && file.bytes > 10_000_000 {
-            tracing::info!(percent, megabytes = file.bytes >> 20, "downloading the embedding model");
+            tracing::info!(
+                percent,
+                megabytes = file.bytes >> 20,
+                "downloading the embedding model"
+            );
         }
     }
     let hash: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();

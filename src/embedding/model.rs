@@ -41,7 +41,7 @@ impl Model {
             Ok((self.network.node_id(name)?, Value::from_shape([1, ids.len()], values)?.into()))
         };
         let inputs = vec![
-            input("input_ids", ids.iter().map(|&id| u32::from(id).cast_signed()).collect())?,
+            input("input_ids", ids.iter().map(|&id| id.cast_signed()).collect())?,
             input("attention_mask", vec![1; ids.len()])?,
             input("token_type_ids", vec![0; ids.len()])?,
         ];

@@ -20,9 +20,16 @@ struct Admin {
     started: Instant,
 }
 
-pub fn router(gateway: Arc<Gateway>, recorder: PrometheusHandle, store_kind: &'static str) -> Router {
+pub fn router(
+    gateway: Arc<Gateway>,
+    recorder: PrometheusHandle,
+    store_kind: &'static str,
+) -> Router {
     let admin = Admin { gateway, recorder, store_kind, started: Instant::now() };
-    Router::new().route("/metrics", get(metrics)).route("/status", get(status)).with_state(Arc::new(admin))
+    Router::new()
+        .route("/metrics", get(metrics))
+        .route("/status", get(status))
+        .with_state(Arc::new(admin))
 }
 
 /// Gauges are read when they are scraped, so they cost a call nothing.
@@ -32,7 +39,8 @@ async fn metrics(State(admin): State<Arc<Admin>>) -> String {
     gauge!("trickbook_calls_in_flight").set(service.calls_in_flight() as f64);
     gauge!("trickbook_embedding_model_loaded").set(f64::from(service.parts.embedder.is_loaded()));
     gauge!("trickbook_store_up").set(f64::from(edition.as_ref().is_some_and(Edition::is_in_touch)));
-    gauge!("trickbook_catalog_age_seconds").set(edition.as_ref().map_or(admin.started.elapsed(), Edition::age));
+    gauge!("trickbook_catalog_age_seconds")
+        .set(edition.as_ref().map_or(admin.started.elapsed(), Edition::age));
     for (kind, count) in edition.iter().flat_map(|edition| edition.snapshot.counts()) {
         gauge!("trickbook_catalog_records", "kind" => kind).set(count as f64);
     }
@@ -48,7 +56,11 @@ async fn status(State(admin): State<Arc<Admin>>) -> Html<String> {
         (None, _) => "starting",
         (Some(_), _) => "ready",
     };
-    let store = if edition.as_ref().is_some_and(Edition::is_in_touch) { "answering" } else { "not answering" };
+    let store = if edition.as_ref().is_some_and(Edition::is_in_touch) {
+        "answering"
+    } else {
+        "not answering"
+    };
     let recall = if service.parts.embedder.is_loaded() { "by meaning" } else { "by keywords" };
     let uptime = SignedDuration::from_secs(admin.started.elapsed().as_secs().cast_signed());
     let mut rows = vec![

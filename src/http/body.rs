@@ -30,7 +30,9 @@ pub async fn read(mut body: Body) -> Result<Bytes, Refusal> {
             Ok(Ok(whole)) => return Ok(whole.to_bytes()),
             Ok(Err(error)) if error.is::<LengthLimitError>() => {}
             Ok(Err(_)) => return Err(Refusal::bad_request("The body broke off.")),
-            Err(_) => return Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body came too slowly.")),
+            Err(_) => {
+                return Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body came too slowly."));
+            }
         }
     }
     let mut rest = Limited::new(body, MOST_DISCARDED_BYTES);

@@ -59,7 +59,8 @@ pub async fn post(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Re
 /// The ingress's own, if it is plainly an id and nothing else.
 fn request_id(headers: &HeaderMap) -> String {
     let is_plain = |id: &&str| {
-        (1..=64).contains(&id.len()) && id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
+        (1..=64).contains(&id.len())
+            && id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
     };
     let given = headers.get(REQUEST_ID).and_then(|id| id.to_str().ok());
     given.filter(is_plain).map_or_else(new_request_id, String::from)
@@ -85,7 +86,9 @@ impl Endpoint {
         let caller = Arc::new(Caller {
             granted,
             address: head.extensions.get::<SocketAddr>().map(SocketAddr::ip),
-            idempotency_key: single(headers, "idempotency-key")?.filter(|it| !it.is_empty()).map(Into::into),
+            idempotency_key: single(headers, "idempotency-key")?
+                .filter(|it| !it.is_empty())
+                .map(Into::into),
             request_id: Some(request_id.to_owned()),
             traceparent: headers.get("traceparent").and_then(|it| it.to_str().ok()).map(Into::into),
             ..Caller::new(rider, self.offer(headers)?)
@@ -93,7 +96,8 @@ impl Endpoint {
         let body = body::read(body).await?;
 
         // We always answer in JSON and keep no sessions, whatever a host believes.
-        head.headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        head.headers
+            .insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
         head.headers.remove("mcp-session-id");
         let response = if is_batch(&head, &body) {
             self.dispatch_batch(&caller, head, &body).await?
@@ -121,7 +125,10 @@ impl Endpoint {
     /// Headers narrow what the operator offers, and never widen it.
     fn offer(&self, headers: &HeaderMap) -> Result<Offer, Refusal> {
         let mut offer = self.gateway.service.parts.offer.clone();
-        offer.read_only |= match single(headers, "x-mcp-readonly")?.map(str::to_lowercase).as_deref() {
+        offer.read_only |= match single(headers, "x-mcp-readonly")?
+            .map(str::to_lowercase)
+            .as_deref()
+        {
             None | Some("" | "false" | "0" | "no" | "off") => false,
             Some("true" | "1" | "yes" | "on") => true,
             Some(_) => return Err(Refusal::bad_request("X-MCP-Readonly must be true or false.")),
@@ -143,14 +150,22 @@ impl Endpoint {
     }
 
     /// Revision 2025-03-26 asks for batches, and rmcp has none. Messages run in order.
-    async fn dispatch_batch(&self, caller: &Arc<Caller>, head: Parts, body: &[u8]) -> Result<Response, Refusal> {
+    async fn dispatch_batch(
+        &self,
+        caller: &Arc<Caller>,
+        head: Parts,
+        body: &[u8],
+    ) -> Result<Response, Refusal> {
         let messages: Vec<&RawValue> = serde_json::from_slice(body).unwrap_or_default();
         if !(1..=MOST_IN_A_BATCH).contains(&messages.len()) {
-            return Err(Refusal::bad_request(format!("A batch is a JSON array of 1 to {MOST_IN_A_BATCH} messages.")));
+            return Err(Refusal::bad_request(format!(
+                "A batch is a JSON array of 1 to {MOST_IN_A_BATCH} messages."
+            )));
         }
         let mut replies = Vec::new();
         for message in messages {
-            let response = self.dispatch(caller, head.clone(), message.get().to_owned().into()).await;
+            let response =
+                self.dispatch(caller, head.clone(), message.get().to_owned().into()).await;
             match response.status() {
                 StatusCode::FORBIDDEN => return Ok(response),
                 StatusCode::ACCEPTED => continue,
@@ -160,7 +175,11 @@ impl Endpoint {
             let invalid = json!({ "jsonrpc": "2.0", "id": null, "error": { "code": -32600, "message": "Invalid Request" } });
             replies.push(serde_json::from_slice::<Value>(&reply).unwrap_or(invalid));
         }
-        Ok(if replies.is_empty() { StatusCode::ACCEPTED.into_response() } else { Json(replies).into_response() })
+        Ok(if replies.is_empty() {
+            StatusCode::ACCEPTED.into_response()
+        } else {
+            Json(replies).into_response()
+        })
     }
 }
 

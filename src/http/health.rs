@@ -27,6 +27,8 @@ pub async fn ready(State(gateway): State<Arc<Gateway>>) -> (StatusCode, Json<Val
     (if ready { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, Json(body))
 }
 
-pub async fn resource_metadata(State(gateway): State<Arc<Gateway>>) -> Result<Json<Value>, StatusCode> {
+pub async fn resource_metadata(
+    State(gateway): State<Arc<Gateway>>,
+) -> Result<Json<Value>, StatusCode> {
     gateway.auth.resource_metadata().map(Json).ok_or(StatusCode::NOT_FOUND)
 }

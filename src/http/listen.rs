@@ -28,7 +28,8 @@ pub async fn serve(listener: TcpListener, router: Router, stop: CancellationToke
             Ok((stream, peer)) if connections.len() < MOST_CONNECTIONS => {
                 connections.spawn(converse(stream, peer, router.clone(), stop.child_token()));
             }
-            Ok(_) => metrics::counter!("trickbook_http_rejections_total", "status" => "closed").increment(1),
+            Ok(_) => metrics::counter!("trickbook_http_rejections_total", "status" => "closed")
+                .increment(1),
             Err(cause) => {
                 tracing::warn!(%cause, "could not accept a connection");
                 sleep(Duration::from_millis(100)).await;

@@ -52,7 +52,9 @@ pub fn single<'a>(headers: &'a HeaderMap, name: &str) -> Result<Option<&'a str>,
     match (values.next().map(|value| str::from_utf8(value.as_bytes())), values.next()) {
         (None, _) => Ok(None),
         (Some(Ok(value)), None) => Ok(Some(value)),
-        (Some(Err(_)), None) => Err(Refusal::bad_request(format!("The {name} header is not UTF-8."))),
+        (Some(Err(_)), None) => {
+            Err(Refusal::bad_request(format!("The {name} header is not UTF-8.")))
+        }
         (Some(_), Some(_)) => Err(Refusal::bad_request(format!("The {name} header is repeated."))),
     }
 }

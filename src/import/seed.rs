@@ -55,9 +55,12 @@ pub async fn seed(store: &Store) -> Result<Added> {
     }
 
     let mut titles = Vec::new();
-    let mut note = |film: Document| titles.extend(["title", "slug"].map(|it| film.text(it).map(|it| name_key(&it))));
+    let mut note = |film: Document| {
+        titles.extend(["title", "slug"].map(|it| film.text(it).map(|it| name_key(&it))))
+    };
     store.scan(Collection::Films, Some(&["title", "slug"]), &mut note).await?;
-    let films = starter::films()?.into_iter().filter(|it| !titles.contains(&Some(name_key(&it.title))));
+    let films =
+        starter::films()?.into_iter().filter(|it| !titles.contains(&Some(name_key(&it.title))));
     documents.extend(films.map(|film| (Collection::Films, film.write())));
 
     store.transact("mcp:seed", Instant::now() + Duration::from_secs(60), &Insert(documents)).await
@@ -95,11 +98,15 @@ impl Work for Insert {
     async fn run(&self, session: &mut Session) -> Result<(Vec<Change>, Added)> {
         let (mut changes, mut added) = (Vec::new(), Added::default());
         let Added { tricks, spots, films } = &mut added;
-        for (collection, count) in [(Collection::Tricks, tricks), (Collection::Spots, spots), (Collection::Films, films)] {
+        for (collection, count) in
+            [(Collection::Tricks, tricks), (Collection::Spots, spots), (Collection::Films, films)]
+        {
             let documents = self.0.iter().filter(|it| it.0 == collection).map(|it| &it.1);
             let ids: Vec<_> = documents.clone().filter_map(|document| document.id("_id")).collect();
             let taken = session.find(Query::WithIds(collection, &ids)).await?;
-            for document in documents.filter(|new| taken.iter().all(|old| old.get("_id") != new.get("_id"))) {
+            for document in
+                documents.filter(|new| taken.iter().all(|old| old.get("_id") != new.get("_id")))
+            {
                 let mut document = document.clone();
                 document.insert("createdAt", bson::DateTime::now());
                 document.insert("mcpImport", doc! { "source": "starter (model-written)" });

@@ -84,10 +84,15 @@ impl Caller {
 
     pub(super) fn admit(&self, toolset: Toolset, access: Access) -> Result<()> {
         if !self.offer.toolsets.contains(&toolset) {
-            return Err(Failure::invalid(format!("The {} toolset is turned off here.", toolset.name())));
+            return Err(Failure::invalid(format!(
+                "The {} toolset is turned off here.",
+                toolset.name()
+            )));
         }
         if !self.offer.includes(toolset, access) {
-            return Err(Failure::invalid("This connection is read-only, so nothing can be changed."));
+            return Err(Failure::invalid(
+                "This connection is read-only, so nothing can be changed.",
+            ));
         }
         self.require(access)
     }
@@ -98,7 +103,9 @@ impl Caller {
         }
         self.lacked.get_or_init(|| access);
         let message = match self.rider {
-            None => "This needs a rider. Sign in, or connect with a rider id (x-user-id, or --user).",
+            None => {
+                "This needs a rider. Sign in, or connect with a rider id (x-user-id, or --user)."
+            }
             Some(_) => "The rider's token does not allow this. Sign in again and grant more.",
         };
         Err(Failure::new(Code::Unauthenticated, message))

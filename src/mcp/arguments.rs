@@ -71,7 +71,8 @@ fn coerce(name: &str, schema: &Value, value: Value) -> Result<Option<Value>> {
             let whole = declared == "integer";
             let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
             let number = number.filter(|it| it.is_finite() && (!whole || it.fract() == 0.0));
-            let number = number.ok_or_else(|| must_be(if whole { "a whole number" } else { "a number" }))?;
+            let number =
+                number.ok_or_else(|| must_be(if whole { "a whole number" } else { "a number" }))?;
             if let Some(least) = bound("minimum").filter(|least| number < *least) {
                 return Err(must_be(&format!("at least {least}")));
             }
@@ -93,8 +94,9 @@ fn coerce_array(name: &str, schema: &Value, value: Value) -> Result<Option<Value
         Value::String(text) if !text.contains(',') => Some(vec![text.into()]),
         _ => None,
     };
-    let items = items
-        .ok_or_else(|| Failure::invalid(format!("{name} must be an array, such as [\"a\", \"b\"].")))?;
+    let items = items.ok_or_else(|| {
+        Failure::invalid(format!("{name} must be an array, such as [\"a\", \"b\"]."))
+    })?;
     let most = schema.get("maxItems").and_then(Value::as_u64).unwrap_or(100);
     if items.len() as u64 > most {
         return Err(Failure::over_limit(format!("{name} takes at most {most} items in one call.")));
@@ -102,7 +104,8 @@ fn coerce_array(name: &str, schema: &Value, value: Value) -> Result<Option<Value
     let item_schema = schema.get("items").unwrap_or(&Value::Null);
     let coerce_item = |(position, item)| {
         let name = format!("{name}[{position}]");
-        coerce(&name, item_schema, item)?.ok_or_else(|| Failure::invalid(format!("{name} is blank.")))
+        coerce(&name, item_schema, item)?
+            .ok_or_else(|| Failure::invalid(format!("{name} is blank.")))
     };
     let items: Vec<_> = items.into_iter().enumerate().map(coerce_item).collect::<Result<_>>()?;
     Ok((!items.is_empty()).then(|| items.into()))

@@ -40,7 +40,8 @@ impl Call {
     /// The only way to a rider's data.
     pub fn rider(&self) -> Result<Visit> {
         self.caller.require(Access::Read)?;
-        let id = self.caller.rider.clone().ok_or_else(|| Failure::internal("access without a rider"))?;
+        let id =
+            self.caller.rider.clone().ok_or_else(|| Failure::internal("access without a rider"))?;
         let place = self.service.store_places.clone().try_acquire_owned();
         Ok(Visit {
             rider: self.service.parts.riders.rider(id, self.catalog.clone()),

@@ -8,7 +8,10 @@ use super::{
 };
 use crate::domain::{Failure, Result, Sport, Vocabulary, text::name_key};
 
-pub async fn complete(request: Request<'_>, wanted: CompleteRequestParams) -> Result<CompleteResult> {
+pub async fn complete(
+    request: Request<'_>,
+    wanted: CompleteRequestParams,
+) -> Result<CompleteResult> {
     let argument = wanted.argument.name.as_str();
     let (name, toolset, access) = match argument {
         "trick" => ("trick", Toolset::Catalog, Access::Public),
@@ -43,7 +46,8 @@ fn suggest<'a>(names: impl IntoIterator<Item = &'a str>, typed: &str) -> Result<
     let typed = name_key(typed);
     let mut seen = std::collections::HashSet::new();
     let place = |name| Some((name_key(name).find(&typed)? > 0, name));
-    let mut fitting: Vec<_> = names.into_iter().filter(|it| seen.insert(*it)).filter_map(place).collect();
+    let mut fitting: Vec<_> =
+        names.into_iter().filter(|it| seen.insert(*it)).filter_map(place).collect();
     fitting.sort_by_key(|(inside, _)| *inside);
     let values = fitting.iter().take(CompletionInfo::MAX_VALUES).map(|(_, name)| name.to_string());
     let more = fitting.len() > CompletionInfo::MAX_VALUES;

@@ -22,7 +22,8 @@ impl Site {
     pub fn spot(&self, spot: &Spot) -> Option<String> {
         self.0.as_ref()?;
         let area = spot.place.state.as_ref().or(spot.place.country.as_ref());
-        let mut page = self.page(&["spots", &slug(area.map_or("world", |it| it)), &slug(&spot.name)])?;
+        let mut page =
+            self.page(&["spots", &slug(area.map_or("world", |it| it)), &slug(&spot.name)])?;
         page.query_pairs_mut().append_pair("id", &spot.id);
         Some(page.into())
     }

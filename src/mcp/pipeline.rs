@@ -66,7 +66,8 @@ pub(super) struct Operation {
 
 impl Service {
     pub fn new(parts: Parts) -> Arc<Self> {
-        let quota = parts.rate_limit.map(|rate| Quota::per_second(rate).allow_burst(rate.max(BURST)));
+        let quota =
+            parts.rate_limit.map(|rate| Quota::per_second(rate).allow_burst(rate.max(BURST)));
         Arc::new(Self {
             parts,
             limiter: quota.map(RateLimiter::keyed),
@@ -154,12 +155,15 @@ impl Request<'_> {
             }
             Ok(result)
         };
-        let result = match timeout_at(started + DEADLINE, AssertUnwindSafe(work).catch_unwind()).await {
-            Ok(Ok(result)) => result,
-            Ok(Err(_)) => Err(Failure::internal("the handler panicked")),
-            Err(late) if began && operation.access == Access::Write => Err(Failure::outcome_unknown(late)),
-            Err(late) => Err(Failure::unavailable(late)),
-        };
+        let result =
+            match timeout_at(started + DEADLINE, AssertUnwindSafe(work).catch_unwind()).await {
+                Ok(Ok(result)) => result,
+                Ok(Err(_)) => Err(Failure::internal("the handler panicked")),
+                Err(late) if began && operation.access == Access::Write => {
+                    Err(Failure::outcome_unknown(late))
+                }
+                Err(late) => Err(Failure::unavailable(late)),
+            };
         record.finish(caller.request_id.as_deref(), result.as_ref().err());
         result
     }
@@ -182,7 +186,8 @@ mod tests {
         let caller = Arc::new(Caller::new(None, offer.clone()));
         let riders = Arc::new(Riders::new(store, embedder.clone(), String::new(), false));
         let site = Site::default();
-        let service = Service::new(Parts { catalog, riders, embedder, site, offer, rate_limit: None });
+        let service =
+            Service::new(Parts { catalog, riders, embedder, site, offer, rate_limit: None });
 
         let run = |panics: bool| {
             let (toolset, access) = (Toolset::Catalog, Access::Public);

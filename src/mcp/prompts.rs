@@ -32,7 +32,11 @@ const TEMPLATES: [Template; 3] = [
         description: "A plan for the next ride, from the rider's lists and what they have landed.",
         toolset: Toolset::Lists,
         access: Access::Read,
-        arguments: &[SPORT, ("minutes", "How long the session is.", false), ("spot", "Where it is.", false)],
+        arguments: &[
+            SPORT,
+            ("minutes", "How long the session is.", false),
+            ("spot", "Where it is.", false),
+        ],
         request: "Plan my next session: a warm-up from what I have landed, one or two tricks to \
                   work on, and something fun to end with. Mind any injury that you know of.",
         sources: &[
@@ -69,7 +73,10 @@ const TEMPLATES: [Template; 3] = [
         ],
         request: "Review my progress: what I landed, what I am still learning, and one goal for next time.",
         sources: &[
-            ("get_progress", &[("from", "from"), ("to", "to"), ("timezone", "timezone"), ("sport", "sport")]),
+            (
+                "get_progress",
+                &[("from", "from"), ("to", "to"), ("timezone", "timezone"), ("sport", "sport")],
+            ),
             ("recommend_next_trick", &[("sport", "sport")]),
         ],
     },
@@ -80,7 +87,8 @@ impl Template {
     fn schema(&self) -> JsonObject {
         let text = self.arguments.iter().map(|it| (it.0.to_owned(), json!({ "type": "string" })));
         let required = self.arguments.iter().filter(|it| it.2).map(|it| it.0);
-        let parts = [("properties", Value::from_iter(text)), ("required", Value::from_iter(required))];
+        let parts =
+            [("properties", Value::from_iter(text)), ("required", Value::from_iter(required))];
         parts.into_iter().map(|(keyword, value)| (keyword.to_owned(), value)).collect()
     }
 }
@@ -98,7 +106,8 @@ pub fn offered(offer: &Offer) -> Vec<Prompt> {
 
 pub async fn get(request: Request<'_>, name: &str, given: JsonObject) -> Result<GetPromptResult> {
     let template = TEMPLATES.iter().find(|template| template.name == name);
-    let template = template.ok_or_else(|| Failure::invalid(format!("Unknown prompt: {name:.60}")))?;
+    let template =
+        template.ok_or_else(|| Failure::invalid(format!("Unknown prompt: {name:.60}")))?;
     let Template { name, toolset, access, .. } = *template;
     let operation = Operation { method: "prompts/get", name, toolset, access };
     let data = request.run(operation, async |call| {
@@ -106,7 +115,9 @@ pub async fn get(request: Request<'_>, name: &str, given: JsonObject) -> Result<
         let mut data = JsonObject::new();
         for (tool, mapping) in template.sources {
             if tools::offered(&request.caller.offer).any(|offered| offered.about.name == *tool) {
-                let pass = |(theirs, ours): &(&str, &str)| Some((theirs.to_string(), given.get(*ours)?.clone()));
+                let pass = |(theirs, ours): &(&str, &str)| {
+                    Some((theirs.to_string(), given.get(*ours)?.clone()))
+                };
                 let answer = tools::consult(&call, tool, mapping.iter().filter_map(pass).collect());
                 data.insert(tool.to_string(), answer.await?);
             }

@@ -113,7 +113,9 @@ pub fn fixed(offer: &Offer) -> Vec<Resource> {
 
 pub fn templates(offer: &Offer) -> Vec<ResourceTemplate> {
     let describe = |it: &Address| {
-        ResourceTemplate::new(it.pattern, it.name).with_description(it.description).with_mime_type(JSON)
+        ResourceTemplate::new(it.pattern, it.name)
+            .with_description(it.description)
+            .with_mime_type(JSON)
     };
     offered(offer, true).map(describe).collect()
 }
@@ -125,7 +127,8 @@ pub async fn read(request: Request<'_>, uri: &str) -> Result<ReadResourceResult>
     if uri == view::URI {
         return Ok(result(view::contents(), 300_000, CacheScope::Public));
     }
-    let Some((address, arguments)) = ADDRESSES.iter().find_map(|it| Some((it, it.bind(uri)?))) else {
+    let Some((address, arguments)) = ADDRESSES.iter().find_map(|it| Some((it, it.bind(uri)?)))
+    else {
         return Err(Failure::not_found("There is no such resource.", Vec::new()));
     };
     let (name, toolset) = (address.name, address.toolset);

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 /// No unions and no null: leaving an argument out is the one way to say "none".
 pub fn input<T: JsonSchema>() -> JsonObject {
-    generate::<T>(SchemaSettings::draft2020_12().for_deserialize().with_transform(RecursiveTransform(
-        |schema: &mut Schema| {
+    generate::<T>(SchemaSettings::draft2020_12().for_deserialize().with_transform(
+        RecursiveTransform(|schema: &mut Schema| {
             if let Some(Value::Array(values)) = schema.get_mut("enum") {
                 values.retain(|value| !value.is_null());
             }
@@ -15,8 +15,8 @@ pub fn input<T: JsonSchema>() -> JsonObject {
             if let Some(only) = types.and_then(|it| it.iter().find(|it| *it != "null")).cloned() {
                 schema.insert("type".into(), only);
             }
-        },
-    )))
+        }),
+    ))
 }
 
 pub fn output<T: JsonSchema>() -> JsonObject {

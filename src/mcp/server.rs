@@ -8,8 +8,8 @@ use rmcp::{
         CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams,
         CompleteResult, ContentBlock, GetPromptRequestParams, GetPromptResponse, Implementation,
         ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
-        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-        ServerConfig, Tool,
+        PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+        ServerCapabilities, ServerConfig, Tool,
     },
     service::RequestContext,
 };
@@ -52,7 +52,10 @@ impl Server {
     /// A listing that a header has narrowed must not be served to others.
     fn listing_cache(&self) -> (Option<u64>, Option<CacheScope>) {
         let narrowed = self.caller.offer != self.service.parts.offer;
-        (Some(LISTING_TTL_MS), Some(if narrowed { CacheScope::Private } else { CacheScope::Public }))
+        (
+            Some(LISTING_TTL_MS),
+            Some(if narrowed { CacheScope::Private } else { CacheScope::Public }),
+        )
     }
 }
 
@@ -69,16 +72,27 @@ impl ServerHandler for Server {
         tools::named(name).map(|tool| tool.definition.clone())
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListToolsResult> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Reply<ListToolsResult> {
         let tools = tools::offered(&self.caller.offer).map(|tool| tool.definition.clone());
         let mut listing = ListToolsResult::with_all_items(tools.collect());
         (listing.ttl_ms, listing.cache_scope) = self.listing_cache();
         Ok(listing)
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Reply<CallToolResponse> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Reply<CallToolResponse> {
         let Some(tool) = tools::named(&request.name) else {
-            return Err(ErrorData::invalid_params(format!("Unknown tool: {:.60}", request.name), None));
+            return Err(ErrorData::invalid_params(
+                format!("Unknown tool: {:.60}", request.name),
+                None,
+            ));
         };
         let (name, toolset, access) = (tool.about.name, tool.about.toolset, tool.access());
         let operation = Operation { method: "tools/call", name, toolset, access };
@@ -95,7 +109,11 @@ impl ServerHandler for Server {
         Ok(result.into())
     }
 
-    async fn list_resources(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListResourcesResult> {
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Reply<ListResourcesResult> {
         let mut listing = ListResourcesResult::with_all_items(resources::fixed(&self.caller.offer));
         (listing.ttl_ms, listing.cache_scope) = self.listing_cache();
         Ok(listing)
@@ -127,19 +145,31 @@ impl ServerHandler for Server {
         })
     }
 
-    async fn list_prompts(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListPromptsResult> {
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Reply<ListPromptsResult> {
         let mut listing = ListPromptsResult::with_all_items(prompts::offered(&self.caller.offer));
         (listing.ttl_ms, listing.cache_scope) = self.listing_cache();
         Ok(listing)
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, context: Context) -> Reply<GetPromptResponse> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Reply<GetPromptResponse> {
         let arguments = request.arguments.unwrap_or_default();
         let prompt = prompts::get(self.request(&context), &request.name, arguments).await;
         prompt.map(Into::into).map_err(protocol_error)
     }
 
-    async fn complete(&self, request: CompleteRequestParams, context: Context) -> Reply<CompleteResult> {
+    async fn complete(
+        &self,
+        request: CompleteRequestParams,
+        context: Context,
+    ) -> Reply<CompleteResult> {
         completions::complete(self.request(&context), request).await.map_err(protocol_error)
     }
 }

@@ -48,12 +48,17 @@ impl About {
         let (mut input, mut output) = (schema::input::<A>(), schema::output::<R>());
         if self.effect != Effect::Reads {
             let description = "One per intended action, the same on a retry.";
-            let key = json!({ "type": "string", "maxLength": KEY_CHARS, "description": description });
+            let key =
+                json!({ "type": "string", "maxLength": KEY_CHARS, "description": description });
             schema::add_property(&mut input, KEY, key);
         }
         if self.toolset == Toolset::Catalog {
             let description = "The database has been out of reach, so this may be out of date.";
-            schema::add_property(&mut output, "stale", json!({ "type": "boolean", "description": description }));
+            schema::add_property(
+                &mut output,
+                "stale",
+                json!({ "type": "boolean", "description": description }),
+            );
         }
         let annotations = ToolAnnotations::new()
             .read_only(self.effect == Effect::Reads)
@@ -94,7 +99,8 @@ impl Tool {
             let argument = cleaned.remove(KEY).and_then(|key| key.as_str().map(String::from));
             call.idempotency_key = call.caller.idempotency_key.clone().or(argument);
             if call.idempotency_key.as_ref().is_some_and(|key| key.chars().count() > KEY_CHARS) {
-                let message = format!("The Idempotency-Key header must be at most {KEY_CHARS} characters.");
+                let message =
+                    format!("The Idempotency-Key header must be at most {KEY_CHARS} characters.");
                 return Err(Failure::invalid(message));
             }
         }

@@ -47,7 +47,10 @@ pub struct Item<'a> {
 pub enum Home {
     Row(usize),
     /// In the list's own array, because its row is missing.
-    Copy { list: usize, position: usize },
+    Copy {
+        list: usize,
+        position: usize,
+    },
 }
 
 impl Book {
@@ -66,9 +69,14 @@ impl Book {
         Self::read(session, rider).await?.open(session, |_| true).await
     }
 
-    pub async fn open(mut self, session: &mut Session, wanted: impl Fn(&List) -> bool) -> Result<Self> {
+    pub async fn open(
+        mut self,
+        session: &mut Session,
+        wanted: impl Fn(&List) -> bool,
+    ) -> Result<Self> {
         let opened: Vec<_> = self.lists.iter().filter(|list| wanted(list)).collect();
-        self.rows = session.rows_of(&opened.iter().map(|list| list.id()).collect::<Vec<_>>()).await?;
+        self.rows =
+            session.rows_of(&opened.iter().map(|list| list.id()).collect::<Vec<_>>()).await?;
 
         let found: HashSet<_> = self.rows.iter().map(Row::id).collect();
         let held = opened.iter().flat_map(|list| list.entries()).filter_map(|entry| entry.row_id);
@@ -115,12 +123,20 @@ impl Book {
     /// In the order of the list's array, and then the rows that only point at the list.
     pub fn items(&self, list_id: &str) -> Vec<Item<'_>> {
         let mut lists = self.lists.iter().enumerate();
-        let Some((number, list)) = lists.find(|(_, list)| list.id() == list_id) else { return vec![] };
+        let Some((number, list)) = lists.find(|(_, list)| list.id() == list_id) else {
+            return vec![];
+        };
         let from_row = |index: usize, copy: Option<TrickFields>| {
             let row = self.rows.get(index)?;
             let name = row.fields().name().or_else(|| Some(copy?.name()?.into_owned().into()));
             let name = name.unwrap_or("Unnamed trick".into());
-            Some(Item { id: row.id().into(), name, fields: row.fields(), list, home: Home::Row(index) })
+            Some(Item {
+                id: row.id().into(),
+                name,
+                fields: row.fields(),
+                list,
+                home: Home::Row(index),
+            })
         };
         let mut items = Vec::new();
         let mut namesakes: HashMap<_, usize> = HashMap::new();
@@ -129,7 +145,8 @@ impl Book {
                 items.extend(from_row(index, entry.copy));
             } else if let Some((fields, name)) = entry.copy.and_then(|it| Some((it, it.name()?))) {
                 let id = entry.row_id.unwrap_or_else(|| {
-                    let nth = namesakes.entry(name.clone()).and_modify(|nth| *nth += 1).or_default();
+                    let nth =
+                        namesakes.entry(name.clone()).and_modify(|nth| *nth += 1).or_default();
                     Digest::of(&[list_id, &name, &nth.to_string()]).hex(12)
                 });
                 let home = Home::Copy { list: number, position };
@@ -216,7 +233,8 @@ impl Book {
             }
         }
         self.list_mut(list_id)?.remove_entries(|position, entry| {
-            positions.contains(&position) || entry.row_id.as_ref().is_some_and(|it| row_ids.contains(it))
+            positions.contains(&position)
+                || entry.row_id.as_ref().is_some_and(|it| row_ids.contains(it))
         });
         self.index_rows();
         Ok(())

@@ -50,8 +50,7 @@ impl ListRef {
 
     pub(super) fn one_in<'a>(&self, book: &'a Book) -> Result<&'a List> {
         let found = self.all_in(book)?;
-        let is_spelled_so =
-            |list: &&&List| matches!(self, Self::Name(name) if wording(name) == wording(&list.name()));
+        let is_spelled_so = |list: &&&List| matches!(self, Self::Name(name) if wording(name) == wording(&list.name()));
         let closest: Vec<_> = found.iter().filter(is_spelled_so).copied().collect();
         match (found.as_slice(), closest.as_slice()) {
             ([list], _) | (_, [list]) => Ok(list),
@@ -133,7 +132,9 @@ impl<'a> Roll<'a> {
             return Ok(found.into_iter().map(|(item, _)| item).collect());
         }
         Err(Failure::ambiguous(
-            format!("\"{name}\" fits more than one of the rider's tricks. Pass the sport, or an id."),
+            format!(
+                "\"{name}\" fits more than one of the rider's tricks. Pass the sport, or an id."
+            ),
             found.into_iter().take(MOST_CANDIDATES).map(candidate).collect(),
         ))
     }
@@ -143,12 +144,17 @@ impl<'a> Roll<'a> {
     }
 
     pub fn near_misses(&self, name: &str) -> Vec<Candidate> {
-        near_misses(name, &self.entries, |(item, _)| &item.name).into_iter().map(candidate).collect()
+        near_misses(name, &self.entries, |(item, _)| &item.name)
+            .into_iter()
+            .map(candidate)
+            .collect()
     }
 
     /// Whether another item is the same trick as the one with this id.
     pub fn has_twin(&self, id: &str) -> bool {
-        let Some((_, own)) = self.entries.iter().find(|(item, _)| item.id == id) else { return false };
+        let Some((_, own)) = self.entries.iter().find(|(item, _)| item.id == id) else {
+            return false;
+        };
         self.entries.iter().any(|(item, other)| item.id != id && other.is_same_as(own))
     }
 
@@ -166,7 +172,11 @@ fn candidate((item, identity): &(Item, Identity)) -> Candidate {
 /// `None` if no hint does.
 pub fn narrowed<'a>(tricks: &[&'a Arc<Trick>], hints: &[&[Sport]]) -> Option<Vec<&'a Arc<Trick>>> {
     let within = |sports: &&[Sport]| -> Vec<_> {
-        tricks.iter().copied().filter(|it| it.sport.is_some_and(|it| sports.contains(&it))).collect()
+        tricks
+            .iter()
+            .copied()
+            .filter(|it| it.sport.is_some_and(|it| sports.contains(&it)))
+            .collect()
     };
     hints.iter().map(within).find(|tricks| !tricks.is_empty())
 }

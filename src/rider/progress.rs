@@ -101,11 +101,13 @@ fn standings<'a>(roll: &'a Roll) -> Vec<Standing<'a>> {
         let (status, landing) = (item.fields.status(), item.fields.landing());
         let handles = identity.known.iter().map(|trick| trick.id.as_str()).chain([&*identity.key]);
         let mut near = handles.clone().filter_map(|handle| under.get(handle)).flatten();
-        let is_same = |at: &&usize| standings.get(**at).is_some_and(|it| it.identity.is_same_as(identity));
+        let is_same =
+            |at: &&usize| standings.get(**at).is_some_and(|it| it.identity.is_same_as(identity));
         match near.find(is_same).copied().and_then(|at| standings.get_mut(at)) {
             Some(same) => {
                 same.status = same.status.max(status);
-                same.landing = same.landing.into_iter().chain(landing).min_by_key(|it| it.instant());
+                same.landing =
+                    same.landing.into_iter().chain(landing).min_by_key(|it| it.instant());
                 if same.identity.sport.is_none() {
                     same.identity = identity;
                 }
@@ -179,7 +181,12 @@ impl Rider {
                 undone: receipt.is_undone(),
             })
             .collect();
-        Ok(Progress { truncated: totals.landed_in_period > landed.len(), landed, totals, recent_changes })
+        Ok(Progress {
+            truncated: totals.landed_in_period > landed.len(),
+            landed,
+            totals,
+            recent_changes,
+        })
     }
 
     pub async fn landed_at(&self, spot_id: &str) -> Result<Vec<Landed>> {

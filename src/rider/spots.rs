@@ -48,7 +48,12 @@ impl Write for SaveSpot {
         saved_lists(session, rider).await
     }
 
-    fn decide(&self, mut lists: Self::Read, rider: &Rider, now: Timestamp) -> Result<Decision<SpotSaved>> {
+    fn decide(
+        &self,
+        mut lists: Self::Read,
+        rider: &Rider,
+        now: Timestamp,
+    ) -> Result<Decision<SpotSaved>> {
         let holds = |list: &SpotList| list.spot_ids().any(|id| id == self.spot_id);
         let was_saved = lists.iter().any(holds);
         let name = match rider.catalog.spot(&self.spot_id) {

@@ -54,7 +54,8 @@ impl Write for UndoChange {
 
         let undo = receipt.undo()?;
         let mut saved = undo.steps.iter().filter(|step| step.collection == Collection::SpotLists);
-        let reversed = saved.try_for_each(|step| step.apply(&mut spot_lists)).and(book.reverse(&undo.steps));
+        let reversed =
+            saved.try_for_each(|step| step.apply(&mut spot_lists)).and(book.reverse(&undo.steps));
         if reversed.is_none() || !is_sound(&book, &undo, &rider.catalog.tricks)? {
             return Err(Failure::conflict(
                 "What that change touched has changed since, so it was left as it is. \
@@ -79,7 +80,8 @@ fn is_sound(book: &Book, undo: &Undo, tricks: &Tricks) -> Result<bool> {
         if step.removes() && !book.items(&step.id).is_empty() {
             return Ok(false);
         }
-        let namesakes = book.list(&step.id).map_or(0, |list| book.lists_named(&list.name()).count());
+        let namesakes =
+            book.list(&step.id).map_or(0, |list| book.lists_named(&list.name()).count());
         if (step.restores() || step.renames()) && namesakes > 1 && !may_have_twin(&step.id) {
             return Ok(false);
         }

@@ -33,7 +33,12 @@ pub trait Write: Serialize + Sync {
         rider: &Rider,
     ) -> impl Future<Output = Result<Self::Read>> + Send;
 
-    fn decide(&self, read: Self::Read, rider: &Rider, now: Timestamp) -> Result<Decision<Self::Reply>>;
+    fn decide(
+        &self,
+        read: Self::Read,
+        rider: &Rider,
+        now: Timestamp,
+    ) -> Result<Decision<Self::Reply>>;
 }
 
 pub struct Decision<R> {
@@ -80,10 +85,15 @@ pub struct Outcome<R> {
 }
 
 impl Rider {
-    pub async fn write<W: Write>(&self, write: &W, attempt: Attempt<'_>) -> Result<Outcome<W::Reply>> {
+    pub async fn write<W: Write>(
+        &self,
+        write: &W,
+        attempt: Attempt<'_>,
+    ) -> Result<Outcome<W::Reply>> {
         let arguments = serde_json::to_string(write).map_err(Failure::internal)?;
         // Salted with the key, which is not stored, so that a forgotten fact cannot be guessed.
-        let fingerprint = Digest::of(&[attempt.key.unwrap_or_default(), W::TOOL, &arguments]).hex(16);
+        let fingerprint =
+            Digest::of(&[attempt.key.unwrap_or_default(), W::TOOL, &arguments]).hex(16);
         let run = Run { write, rider: self, key: attempt.key, fingerprint };
         let outcome = self.shared.store.transact(self.id.as_str(), attempt.deadline, &run).await;
         match &outcome {

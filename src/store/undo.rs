@@ -91,7 +91,9 @@ impl Step {
         match (&self.before, &self.after, found) {
             (Some(deleted), None, None) => records.push(Record::inserted(deleted.clone())),
             (None, Some(inserted), Some(record)) => {
-                differing(inserted, record.document()).all(|name| name == UPDATED_AT).then_some(())?;
+                differing(inserted, record.document())
+                    .all(|name| name == UPDATED_AT)
+                    .then_some(())?;
                 record.delete();
             }
             (Some(before), Some(after), Some(record)) => {

@@ -15,7 +15,11 @@ use tracing_subscriber::{
 pub fn init(default: LevelFilter) -> Result<()> {
     let ours = env!("CARGO_CRATE_NAME");
     let asked = std::env::var("RUST_LOG").ok().filter(|asked| !asked.is_empty());
-    let asked: Targets = asked.map(|it| it.parse()).transpose().context("RUST_LOG is malformed")?.unwrap_or_default();
+    let asked: Targets = asked
+        .map(|it| it.parse())
+        .transpose()
+        .context("RUST_LOG is malformed")?
+        .unwrap_or_default();
     let for_us = asked.iter().find(|(target, _)| *target == ours).map(|(_, level)| level);
     let level = for_us.or(asked.default_level()).unwrap_or(default);
 
@@ -26,7 +30,10 @@ pub fn init(default: LevelFilter) -> Result<()> {
     } else {
         lines.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed()
     };
-    tracing_subscriber::registry().with(lines).with(Targets::new().with_target(ours, level)).try_init()?;
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(Targets::new().with_target(ours, level))
+        .try_init()?;
 
     // A panic's message may quote the text that caused it.
     std::panic::set_hook(Box::new(|panic| {

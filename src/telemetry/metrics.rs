@@ -15,12 +15,21 @@ pub fn install() -> Result<PrometheusHandle> {
     describe_counter!("trickbook_replays_total", "Writes answered from a receipt.");
     describe_counter!("trickbook_idempotency_conflicts_total", "Keys reused for a different call.");
     describe_counter!("trickbook_transaction_retries_total", "Transactions that were run again.");
-    describe_counter!("trickbook_swept_transactions_total", "Abandoned transactions that were ended.");
-    describe_counter!("trickbook_http_rejections_total", "Requests to /mcp answered with an HTTP error.");
+    describe_counter!(
+        "trickbook_swept_transactions_total",
+        "Abandoned transactions that were ended."
+    );
+    describe_counter!(
+        "trickbook_http_rejections_total",
+        "Requests to /mcp answered with an HTTP error."
+    );
     describe_histogram!("mcp_server_operation_duration_seconds", "Time to answer a call.");
     describe_histogram!("trickbook_store_duration_seconds", "Time of one store operation.");
     describe_gauge!("trickbook_calls_in_flight", "Calls being answered.");
-    describe_gauge!("trickbook_catalog_age_seconds", "Time since the store confirmed the catalogue.");
+    describe_gauge!(
+        "trickbook_catalog_age_seconds",
+        "Time since the store confirmed the catalogue."
+    );
     describe_gauge!("trickbook_catalog_records", "Public records in memory.");
     describe_gauge!("trickbook_store_up", "1 if the store answered in the last 5 seconds.");
     describe_gauge!("trickbook_embedding_model_loaded", "1 if recall goes by meaning.");

@@ -33,7 +33,8 @@ impl CallRecord {
                 _ => None,
             };
             let title = if target.is_some() { format!("{method} {name}") } else { method.into() };
-            let operation = (method == TOOLS_CALL).then(|| KeyValue::new("gen_ai.operation.name", "execute_tool"));
+            let operation = (method == TOOLS_CALL)
+                .then(|| KeyValue::new("gen_ai.operation.name", "execute_tool"));
             let attributes = [Some(KeyValue::new("mcp.method.name", method)), target, operation];
             let span = tracer.span_builder(title).with_kind(SpanKind::Server);
             let span = span.with_attributes(attributes.into_iter().flatten());
@@ -48,7 +49,8 @@ impl CallRecord {
         let outcome = code.map_or("ok", Code::as_str);
         let tool = if method == TOOLS_CALL { name } else { "" };
         if method == TOOLS_CALL {
-            ::metrics::counter!("trickbook_calls_total", "tool" => tool, "outcome" => outcome).increment(1);
+            ::metrics::counter!("trickbook_calls_total", "tool" => tool, "outcome" => outcome)
+                .increment(1);
         }
         ::metrics::histogram!(
             "mcp_server_operation_duration_seconds",
@@ -57,12 +59,21 @@ impl CallRecord {
         )
         .record(elapsed);
 
-        let request_id = request_id.map_or_else(|| logs::new_request_id().into(), std::borrow::Cow::from);
+        let request_id =
+            request_id.map_or_else(|| logs::new_request_id().into(), std::borrow::Cow::from);
         let (request_id, duration_ms) = (&*request_id, elapsed.as_micros() as f64 / 1000.0);
         match failure.and_then(|failure| failure.cause.as_deref()) {
             None => tracing::info!(request_id, method, tool = name, outcome, duration_ms, "call"),
             Some(cause) => {
-                tracing::warn!(request_id, method, tool = name, outcome, duration_ms, cause, "call");
+                tracing::warn!(
+                    request_id,
+                    method,
+                    tool = name,
+                    outcome,
+                    duration_ms,
+                    cause,
+                    "call"
+                );
             }
         }
 

@@ -18,11 +18,13 @@ pub struct Exporting(Option<SdkTracerProvider>);
 
 pub fn init(service_name: &'static str) -> Result<Exporting> {
     let is_set = |name| env::var(name).is_ok_and(|value| !value.is_empty());
-    let wanted = is_set("OTEL_EXPORTER_OTLP_ENDPOINT") || is_set("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT");
+    let wanted =
+        is_set("OTEL_EXPORTER_OTLP_ENDPOINT") || is_set("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT");
     if !wanted || env::var("OTEL_SDK_DISABLED").is_ok_and(|it| it.eq_ignore_ascii_case("true")) {
         return Ok(Exporting(None));
     }
-    let exporter = block_in_place(|| opentelemetry_otlp::SpanExporter::builder().with_http().build());
+    let exporter =
+        block_in_place(|| opentelemetry_otlp::SpanExporter::builder().with_http().build());
     let exporter = exporter.context("the OTEL_EXPORTER_OTLP_* settings are malformed")?;
     let mut resource = Resource::builder();
     if !is_set("OTEL_SERVICE_NAME") {

@@ -48,7 +48,8 @@ struct Cache {
 
 impl Provider {
     pub fn new(issuer: String, audience: String, jwks_url: Option<Url>) -> Result<Self> {
-        let quota = Quota::with_period(FETCH_INTERVAL).context("no interval")?.allow_burst(FETCH_BURST);
+        let quota =
+            Quota::with_period(FETCH_INTERVAL).context("no interval")?.allow_burst(FETCH_BURST);
         let cache = Arc::new(Cache {
             issuer: issuer.clone(),
             jwks_url,
@@ -93,7 +94,9 @@ impl Cache {
         }
         match self.fetch().await {
             Ok(keys) => *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys,
-            Err(error) => tracing::warn!(cause = format!("{error:#}"), "could not fetch the provider's keys"),
+            Err(error) => {
+                tracing::warn!(cause = format!("{error:#}"), "could not fetch the provider's keys")
+            }
         }
         *fetched = Instant::now();
     }
@@ -139,10 +142,16 @@ impl Cache {
 /// `None` for a key of any other kind, which must not spoil the rest of the set.
 fn signing_key(listed: &Value) -> Option<Key> {
     let jwk: Jwk = serde_json::from_value(listed.clone()).ok()?;
-    jwk.common.public_key_use.as_ref().is_none_or(|it| *it == PublicKeyUse::Signature).then_some(())?;
+    jwk.common
+        .public_key_use
+        .as_ref()
+        .is_none_or(|it| *it == PublicKeyUse::Signature)
+        .then_some(())?;
     let usual = match &jwk.algorithm {
         AlgorithmParameters::RSA(_) => Algorithm::RS256,
-        AlgorithmParameters::EllipticCurve(key) if key.curve == EllipticCurve::P384 => Algorithm::ES384,
+        AlgorithmParameters::EllipticCurve(key) if key.curve == EllipticCurve::P384 => {
+            Algorithm::ES384
+        }
         AlgorithmParameters::EllipticCurve(_) => Algorithm::ES256,
         AlgorithmParameters::OctetKeyPair(_) => Algorithm::EdDSA,
         _ => return None,

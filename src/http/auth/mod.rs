@@ -53,7 +53,9 @@ impl Auth {
         jwt.tokens.provider.as_ref()?;
         Some(match (&caller.rider, lacked) {
             (None, _) => jwt.refuse(None, "This needs a rider. Sign in.", Access::Write),
-            (Some(_), lacked) => jwt.refuse(Some("insufficient_scope"), "The token has too little scope.", *lacked),
+            (Some(_), lacked) => {
+                jwt.refuse(Some("insufficient_scope"), "The token has too little scope.", *lacked)
+            }
         })
     }
 
@@ -72,7 +74,9 @@ impl Auth {
 
 impl HeaderAuth {
     fn identify(&self, headers: &HeaderMap) -> Result<Option<RiderId>, Refusal> {
-        let proxied = headers.keys().any(|name| name == "forwarded" || name.as_str().starts_with("x-forwarded-"));
+        let proxied = headers
+            .keys()
+            .any(|name| name == "forwarded" || name.as_str().starts_with("x-forwarded-"));
         if proxied && self.by_default {
             return Err(Refusal::new(
                 StatusCode::FORBIDDEN,
@@ -81,7 +85,8 @@ impl HeaderAuth {
             ));
         }
         match single(headers, self.name.as_str())? {
-            Some(id) => RiderId::parse(id).map_err(|rule| Refusal::bad_request(format!("{}: {rule}.", self.name))),
+            Some(id) => RiderId::parse(id)
+                .map_err(|rule| Refusal::bad_request(format!("{}: {rule}.", self.name))),
             None => Ok(self.dev_user.clone().filter(|_| !proxied)),
         }
     }
@@ -96,12 +101,16 @@ impl JwtAuth {
         let Some(token) = bearer.or(single(headers, "x-auth-token")?) else {
             return match self.public_catalog {
                 true => Ok((None, Access::Public)),
-                false => Err(self.refuse(None, "Send a token as Authorization: Bearer.", Access::Write)),
+                false => {
+                    Err(self.refuse(None, "Send a token as Authorization: Bearer.", Access::Write))
+                }
             };
         };
         match self.tokens.verify(token).await {
             Ok((rider, granted)) => Ok((Some(rider), granted)),
-            Err(Rejection::Invalid(why)) => Err(self.refuse(Some("invalid_token"), why, Access::Write)),
+            Err(Rejection::Invalid(why)) => {
+                Err(self.refuse(Some("invalid_token"), why, Access::Write))
+            }
             // A 401 would make the host throw a good token away.
             Err(Rejection::NoKeys) => Err(Refusal::new(
                 StatusCode::SERVICE_UNAVAILABLE,
@@ -112,14 +121,24 @@ impl JwtAuth {
 
     fn refuse(&self, error: Option<&str>, message: &str, wanted: Access) -> Refusal {
         let mut challenge = String::from("Bearer realm=\"trickbook\"");
-        challenge.extend(error.map(|error| format!(", error=\"{error}\", error_description=\"{message}\"")));
+        challenge.extend(
+            error.map(|error| format!(", error=\"{error}\", error_description=\"{message}\"")),
+        );
         if self.tokens.provider.is_some() {
-            let scope = if wanted == Access::Write { &[READ_SCOPE, WRITE_SCOPE][..] } else { &[READ_SCOPE] };
+            let scope = if wanted == Access::Write {
+                &[READ_SCOPE, WRITE_SCOPE][..]
+            } else {
+                &[READ_SCOPE]
+            };
             let metadata = self.resource.join(".well-known/oauth-protected-resource/mcp");
             challenge.extend(metadata.map(|url| format!(", resource_metadata=\"{url}\"")));
             challenge += &format!(", scope=\"{}\"", scope.join(" "));
         }
-        let status = if error == Some("insufficient_scope") { StatusCode::FORBIDDEN } else { StatusCode::UNAUTHORIZED };
+        let status = if error == Some("insufficient_scope") {
+            StatusCode::FORBIDDEN
+        } else {
+            StatusCode::UNAUTHORIZED
+        };
         Refusal { challenge: Some(challenge), ..Refusal::new(status, message) }
     }
 }

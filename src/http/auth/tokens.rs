@@ -24,7 +24,8 @@ pub enum Rejection {
     NoKeys,
 }
 
-const NOT_OURS: Rejection = Rejection::Invalid("The token is malformed, or not signed by a key that we trust.");
+const NOT_OURS: Rejection =
+    Rejection::Invalid("The token is malformed, or not signed by a key that we trust.");
 
 #[derive(Deserialize)]
 struct Claims {
@@ -53,7 +54,9 @@ impl Tokens {
         let has = |wanted: &str| {
             [&claims.scope, &claims.scp].into_iter().any(|claim| match claim {
                 Value::Array(scopes) => scopes.iter().any(|scope| scope == wanted),
-                other => other.as_str().is_some_and(|scopes| scopes.split(' ').any(|it| it == wanted)),
+                other => {
+                    other.as_str().is_some_and(|scopes| scopes.split(' ').any(|it| it == wanted))
+                }
             })
         };
         let granted = match (has(WRITE_SCOPE), has(READ_SCOPE)) {
@@ -87,7 +90,9 @@ impl Tokens {
             ErrorKind::ImmatureSignature => Rejection::Invalid("The token is not valid yet."),
             ErrorKind::InvalidAudience => Rejection::Invalid("The token is for another audience."),
             ErrorKind::InvalidIssuer => Rejection::Invalid("The token is from another issuer."),
-            ErrorKind::MissingRequiredClaim(_) => Rejection::Invalid("The token lacks exp, iss or aud."),
+            ErrorKind::MissingRequiredClaim(_) => {
+                Rejection::Invalid("The token lacks exp, iss or aud.")
+            }
             _ => NOT_OURS,
         })
     }

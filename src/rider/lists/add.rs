@@ -55,8 +55,14 @@ impl Write for CreateList {
         self.tricks.read(book, existing, session, rider).await
     }
 
-    fn decide(&self, mut read: Read, rider: &Rider, now: Timestamp) -> Result<Decision<CreatedList>> {
-        let existing = self.existing(&read.0).map(|it| (it.id().to_owned(), it.name(), it.is_public()));
+    fn decide(
+        &self,
+        mut read: Read,
+        rider: &Rider,
+        now: Timestamp,
+    ) -> Result<Decision<CreatedList>> {
+        let existing =
+            self.existing(&read.0).map(|it| (it.id().to_owned(), it.name(), it.is_public()));
         let created = existing.is_none();
         let (list_id, name, is_public) = match existing {
             Some((_, name, true)) if !self.is_public => {
@@ -111,7 +117,9 @@ impl AddTricks {
         let default = book.lists_named(DEFAULT_LIST).min_by_key(|list| list.is_public());
         match &self.list {
             None => Ok(default),
-            Some(ListRef::Name(name)) if default.is_none() && name_key(name) == name_key(DEFAULT_LIST) => {
+            Some(ListRef::Name(name))
+                if default.is_none() && name_key(name) == name_key(DEFAULT_LIST) =>
+            {
                 Ok(None)
             }
             Some(list) => list.one_in(book).map(Some),
@@ -130,7 +138,12 @@ impl Write for AddTricks {
         self.tricks.read(book, target, session, rider).await
     }
 
-    fn decide(&self, mut read: Read, rider: &Rider, now: Timestamp) -> Result<Decision<TricksAdded>> {
+    fn decide(
+        &self,
+        mut read: Read,
+        rider: &Rider,
+        now: Timestamp,
+    ) -> Result<Decision<TricksAdded>> {
         let (list_id, list_name) = match self.target(&read.0)? {
             Some(list) => (list.id().to_owned(), list.name()),
             None => {
@@ -139,7 +152,8 @@ impl Write for AddTricks {
             }
         };
         let tricks = self.tricks.add_to(&mut read, &list_id, &rider.catalog.tricks, now)?;
-        let first = tricks.first().ok_or_else(|| Failure::invalid("Pass trick_name or trick_names."))?;
+        let first =
+            tricks.first().ok_or_else(|| Failure::invalid("Pass trick_name or trick_names."))?;
         let message = self.tricks.report(&tricks, &list_name);
         let reply = TricksAdded {
             list_id,

@@ -90,7 +90,14 @@ impl Batch {
             let (row, candidates) = self.new_row(name, identity, &hints, tricks)?;
             let id = book.add_trick(list_id, &row, now)?;
             let NewRow { name, sport, status, .. } = row;
-            outcomes.push(TrickOutcome { id, name: name.into(), created: true, status, sport, candidates });
+            outcomes.push(TrickOutcome {
+                id,
+                name: name.into(),
+                created: true,
+                status,
+                sport,
+                candidates,
+            });
         }
         if outcomes.iter().any(|outcome| outcome.created) {
             book.check_length(list_id)?;
@@ -107,7 +114,8 @@ impl Batch {
         hints: &[&[Sport]],
         tricks: &Tricks,
     ) -> Result<(NewRow<'a>, Vec<Candidate>)> {
-        let as_written = NewRow { name, sport: self.sport, trickipedia_id: None, status: self.status };
+        let as_written =
+            NewRow { name, sport: self.sport, trickipedia_id: None, status: self.status };
         let hinted = narrowed(&identity.known, hints);
         let fitting = hinted.as_ref().unwrap_or(&identity.known);
         let candidates = || fitting.iter().map(|trick| trick.candidate()).collect();
@@ -119,7 +127,10 @@ impl Batch {
             }
             several if hinted.is_none() && identity.evident_sport().is_none() => {
                 let proper = several.iter().find(|trick| name_key(&trick.name) == identity.key);
-                Ok((NewRow { name: proper.map_or(name, |it| &it.name), ..as_written }, candidates()))
+                Ok((
+                    NewRow { name: proper.map_or(name, |it| &it.name), ..as_written },
+                    candidates(),
+                ))
             }
             _ => Err(Failure::ambiguous(
                 format!(
@@ -145,7 +156,8 @@ impl Batch {
             sentences.push(format!("Already on \"{list_name}\": {present}."));
         }
         if self.status != TrickStatus::ToDo && outcomes.iter().any(|it| it.status != self.status) {
-            sentences.push("What was there keeps its status; update_trick_status changes it.".into());
+            sentences
+                .push("What was there keeps its status; update_trick_status changes it.".into());
         }
         sentences.join(" ")
     }

@@ -64,7 +64,9 @@ impl Write for ChangeList {
         let mut done = Vec::new();
         if let Some(title) = self.title.as_ref().filter(|title| **title != name) {
             if book.lists_named(title).any(|other| other.id() != list_id) {
-                return Err(Failure::conflict("Another list has that title. Choose a different one."));
+                return Err(Failure::conflict(
+                    "Another list has that title. Choose a different one.",
+                ));
             }
             book.list_mut(&list_id)?.rename(title);
             done.push(format!("renamed it \"{title}\""));
@@ -101,7 +103,8 @@ impl ChangeList {
                 found = roll.matching(reference, self.sport)?;
             }
             if found.is_empty() {
-                let message = format!("remove_tricks[{position}] is not on the list. Nothing was changed.");
+                let message =
+                    format!("remove_tricks[{position}] is not on the list. Nothing was changed.");
                 return Err(Failure::not_found(message, roll.near_misses(reference)));
             }
             for item in found.into_iter().filter(|item| homes.insert(item.home)) {

@@ -77,7 +77,10 @@ impl ListView {
             name: list.name(),
             is_public: list.is_public(),
             total_tricks: items.len(),
-            completed: items.iter().filter(|it| it.fields.status() == TrickStatus::Complete).count(),
+            completed: items
+                .iter()
+                .filter(|it| it.fields.status() == TrickStatus::Complete)
+                .count(),
             tricks: shown.iter().map(view).collect(),
         }
     }
@@ -93,6 +96,23 @@ impl ListView {
 #[derive(Serialize, Deserialize)]
 struct Bookmark(String, Option<(String, usize)>);
 
+/// The ids of the lists that a page may need, and where the list after them starts.
+fn lists_to_open(
+    lists: Vec<&List>,
+    from: &Bookmark,
+    limit: usize,
+) -> (Vec<String>, Option<Bookmark>) {
+    let mut remaining = lists.into_iter().filter(|list| list.id() >= from.0.as_str()).peekable();
+    let (mut ids, mut entries) = (Vec::new(), 0);
+    // A filter may show few tricks of many, so more are read than a page holds.
+    while let Some(list) = remaining.next_if(|_| ids.len() < limit && entries < 4 * TRICKS_PER_PAGE)
+    {
+        entries += list.entries().len();
+        ids.push(list.id().to_owned());
+    }
+    (ids, remaining.next().map(|list| Bookmark(list.id().to_owned(), None)))
+}
+
 impl Rider {
     pub async fn lists(&self, wanted: &ListsWanted) -> Result<Lists> {
         let cursors = Cursors::of(&(&wanted.list, wanted.status));
@@ -104,16 +124,7 @@ impl Rider {
             None => book.lists().collect(),
         };
 
-        let mut remaining = chosen.into_iter().filter(|list| list.id() >= from.0.as_str()).peekable();
-        let (mut ids, mut entries) = (Vec::new(), 0);
-        // Bounds what is read. A filter may show few tricks of many, so there is room to spare.
-        while ids.len() < wanted.limit.unwrap_or(LISTS_PER_PAGE)
-            && let Some(list) = remaining.next_if(|_| entries < 4 * TRICKS_PER_PAGE)
-        {
-            entries += list.entries().len();
-            ids.push(list.id().to_owned());
-        }
-        let mut next = remaining.next().map(|list| Bookmark(list.id().to_owned(), None));
+        let (ids, mut next) = lists_to_open(chosen, &from, wanted.limit.unwrap_or(LISTS_PER_PAGE));
         let book = book.open(&mut session, |list| ids.iter().any(|id| id == list.id())).await?;
 
         let (mut lists, mut room) = (Vec::new(), TRICKS_PER_PAGE);
@@ -123,8 +134,9 @@ impl Rider {
             let start = resume.map_or(0, |(id, offset)| {
                 items.iter().position(|item| item.id == *id).unwrap_or(*offset)
             });
-            let mut rest = (items.iter().enumerate().skip(start))
-                .filter(|(_, item)| wanted.status.is_none_or(|status| item.fields.status() == status));
+            let mut rest = (items.iter().enumerate().skip(start)).filter(|(_, item)| {
+                wanted.status.is_none_or(|status| item.fields.status() == status)
+            });
             let shown: Vec<_> = rest.by_ref().take(room).map(|(_, item)| item).collect();
             let cut = rest.next().map(|(offset, item)| (item.id.to_string(), offset));
             if room > 0 || cut.is_none() {

@@ -107,7 +107,8 @@ impl SetStatus {
         let was = trick.current();
         let new_status = was.status() != self.status;
         let new_day = self.landed_on.map(Landing::On).filter(|day| Some(*day) != was.landing());
-        let new_notes = self.notes.as_ref().filter(|it| takes_notes && was.notes().as_ref() != Some(it));
+        let new_notes =
+            self.notes.as_ref().filter(|it| takes_notes && was.notes().as_ref() != Some(it));
         let new_spot = self.spot_id.as_ref().filter(|it| was.spot_id().as_ref() != Some(it));
         if new_status {
             trick.set_status(self.status);

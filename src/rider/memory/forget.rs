@@ -70,8 +70,9 @@ impl Write for Forget {
             let message = "No fact has that fact_id. Take the id from recall_user_info.";
             return Err(Failure::not_found(message, Vec::new()));
         }
-        let fields: Vec<_> =
-            ProfileField::all().filter(|field| self.everything || self.fields.contains(field)).collect();
+        let fields: Vec<_> = ProfileField::all()
+            .filter(|field| self.everything || self.fields.contains(field))
+            .collect();
         for profile in &mut memory.0 {
             if self.everything {
                 profile.clear_facts();

@@ -2,10 +2,7 @@
 //!
 //! Every fact is ranked and none is cut off, because no similarity separates hits from misses.
 
-use std::{
-    collections::HashSet,
-    time::Instant,
-};
+use std::{collections::HashSet, time::Instant};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -50,7 +47,8 @@ impl Rider {
 
         let (mut scores, mut matched_by) = (vec![0.0; facts.len()], None);
         if let Some(query) = query {
-            let query = [&[query], self.catalog.tricks.synonyms_in(query).as_slice()].concat().join(" ");
+            let query =
+                [&[query], self.catalog.tricks.synonyms_in(query).as_slice()].concat().join(" ");
             scores = shared_words(&query, &facts);
             matched_by = Some(MatchedBy::Keywords);
             if let Some(meaning) = self.shared.embedder.embed(&query).await {

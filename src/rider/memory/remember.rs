@@ -30,7 +30,11 @@ pub struct Remembered {
 }
 
 impl Rider {
-    pub async fn remember(&self, what: &Remember, attempt: Attempt<'_>) -> Result<Outcome<Remembered>> {
+    pub async fn remember(
+        &self,
+        what: &Remember,
+        attempt: Attempt<'_>,
+    ) -> Result<Outcome<Remembered>> {
         let outcome = self.write(what, attempt).await?;
         if what.fact.is_some() {
             self.catch_up_vectors(Vec::new());
@@ -49,7 +53,12 @@ impl Write for Remember {
         Memory::read(session, rider).await
     }
 
-    fn decide(&self, mut memory: Memory, rider: &Rider, now: Timestamp) -> Result<Decision<Remembered>> {
+    fn decide(
+        &self,
+        mut memory: Memory,
+        rider: &Rider,
+        now: Timestamp,
+    ) -> Result<Decision<Remembered>> {
         let (facts, mut sports) = (memory.facts(&rider.id), memory.known_sports());
         let new_fact = self.fact.as_ref().filter(|text| {
             let id = fact_id(&rider.id, text);
@@ -93,6 +102,10 @@ impl Write for Remember {
             fields if created || basics_changed => format!("Remembered: {fields}."),
             fields => format!("Already remembered: {fields}."),
         };
-        Ok(Decision { message, reply: Remembered { saved, created }, edits: memory.into_changes().collect() })
+        Ok(Decision {
+            message,
+            reply: Remembered { saved, created },
+            edits: memory.into_changes().collect(),
+        })
     }
 }

@@ -46,7 +46,8 @@ impl Rider {
             let facts = Memory::read(&mut session, self).await?.facts(&self.id);
             let stored: Option<Vectors> = session.owned(&self.id).await?.pop();
             drop(session);
-            let is_stored = |id: &str| stored.as_ref().is_some_and(|stored| stored.get(id).is_some());
+            let is_stored =
+                |id: &str| stored.as_ref().is_some_and(|stored| stored.get(id).is_some());
             for fact in facts.into_iter().filter(|fact| !is_stored(&fact.id)).take(FACTS_PER_SAVE) {
                 made.extend(self.shared.embedder.embed(&fact.text).await.map(|it| (fact.id, it)));
             }
@@ -67,7 +68,8 @@ impl Work for Save<'_> {
         let Self(rider, made) = self;
         let facts = Memory::read(session, rider).await?.facts(&rider.id);
         let known: HashSet<_> = facts.iter().map(|fact| fact.id.as_str()).collect();
-        let mut vectors = session.owned(&rider.id).await?.pop().unwrap_or_else(|| Vectors::new(&rider.id));
+        let mut vectors =
+            session.owned(&rider.id).await?.pop().unwrap_or_else(|| Vectors::new(&rider.id));
         made.iter().for_each(|(id, vector)| vectors.set(id, vector));
         vectors.keep_only(|id| known.contains(id));
         if known.is_empty() {

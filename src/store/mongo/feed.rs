@@ -23,12 +23,6 @@ pub struct Feed {
     position: Option<ResumeToken>,
 }
 
-impl Mongo {
-    pub fn feed(&self) -> Feed {
-        Feed { mongo: self.clone(), stream: None, position: None }
-    }
-}
-
 impl Feed {
     pub async fn poll(&mut self) -> Result<News> {
         match self.carry_on().await {
@@ -43,7 +37,7 @@ impl Feed {
                 }
             }
         }
-        let stream = self.open(None).await?;
+        let stream = self.mongo.watch(None).await?;
         self.position = stream.resume_token();
         self.stream = Some(stream);
         Ok(News::Reload)
@@ -53,7 +47,7 @@ impl Feed {
     async fn carry_on(&mut self) -> Result<Option<Vec<(Collection, String)>>, Fault> {
         let mut stream = match (self.stream.take(), &self.position) {
             (Some(stream), _) => stream,
-            (None, Some(position)) => self.open(Some(position.clone())).await?,
+            (None, Some(position)) => self.mongo.watch(Some(position.clone())).await?,
             (None, None) => return Ok(None),
         };
         let mut changed = Vec::new();
@@ -74,14 +68,20 @@ impl Feed {
         self.stream = Some(stream);
         Ok(Some(changed))
     }
+}
 
-    async fn open(&self, after: Option<ResumeToken>) -> Result<ChangeStream<Document>, Fault> {
+impl Mongo {
+    pub fn feed(&self) -> Feed {
+        Feed { mongo: self.clone(), stream: None, position: None }
+    }
+
+    async fn watch(&self, after: Option<ResumeToken>) -> Result<ChangeStream<Document>, Fault> {
         let watched = doc! { "$in": Collection::CATALOG.map(Collection::name).to_vec() };
         let pipeline = [
             doc! { "$match": { "$or": [{ "ns.coll": &watched }, { "to.coll": &watched }] } },
             doc! { "$project": { "operationType": 1, "ns": 1, "documentKey": 1 } },
         ];
-        let watch = self.mongo.database.watch().pipeline(pipeline).resume_after(after);
+        let watch = self.database.watch().pipeline(pipeline).resume_after(after);
         Ok(patiently(watch.max_await_time(Duration::from_millis(1))).await?.with_type())
     }
 }

@@ -34,7 +34,10 @@ impl Mongo {
 }
 
 impl Session {
-    pub(in crate::store) async fn find(&mut self, query: Query<'_>) -> Result<Vec<Document>, Fault> {
+    pub(in crate::store) async fn find(
+        &mut self,
+        query: Query<'_>,
+    ) -> Result<Vec<Document>, Fault> {
         // Large enough to spare a second round trip.
         let mut options = FindOptions::builder().batch_size(100_000).build();
         let (collection, filter) = match query {
@@ -78,7 +81,11 @@ impl Session {
             match run.first() {
                 Some(Change::Insert(collection, _)) => {
                     let (collection, documents) = (*collection, documents.collect::<Vec<_>>());
-                    self.mongo.collection(collection).insert_many(documents).session(&mut *session).await?;
+                    self.mongo
+                        .collection(collection)
+                        .insert_many(documents)
+                        .session(&mut *session)
+                        .await?;
                 }
                 Some(Change::Delete(collection, _)) => {
                     let filter = exactly(*collection, &documents.collect::<Vec<_>>());

@@ -36,7 +36,8 @@ impl Mongo {
 
     /// Nothing here is needed for a right answer, so a user without the privilege can still serve.
     pub async fn prepare(&self) {
-        let owned = [Collection::Lists, Collection::Rows, Collection::SpotLists, Collection::Profiles];
+        let owned =
+            [Collection::Lists, Collection::Rows, Collection::SpotLists, Collection::Profiles];
         let by_owner = owned.map(|it| (it, index(doc! { it.owner_field(): 1 }, None)));
         let receipts = [
             index(doc! { "rider": 1, "createdAt": -1 }, None),

@@ -37,7 +37,8 @@ mod tests {
 
     #[test]
     fn only_what_differs_is_written() {
-        let before = doc! { "odd": f64::NAN, "memory": { "facts": ["a"], "name": "Al", "mood": 1 } };
+        let before =
+            doc! { "odd": f64::NAN, "memory": { "facts": ["a"], "name": "Al", "mood": 1 } };
         let after = doc! { "odd": f64::NAN, "memory": { "facts": ["a", "b"], "mood": 1 }, "n": 2 };
         let expected = doc! {
             "$push": { "memory.facts": { "$each": ["b"] } },

@@ -87,7 +87,8 @@ impl List {
         if self.entries().enumerate().any(|(position, entry)| unwanted(position, &entry)) {
             edit_items(self.edit(), "tricks", |entries| {
                 let all = std::mem::take(entries).into_iter().enumerate();
-                let kept = all.filter(|(position, entry)| !unwanted(*position, &Entry::read(entry)));
+                let kept =
+                    all.filter(|(position, entry)| !unwanted(*position, &Entry::read(entry)));
                 entries.extend(kept.map(|(_, entry)| entry));
             });
         }

@@ -121,7 +121,8 @@ impl<'a> TrickFields<'a> {
 
     /// The app can untick a trick without knowing of our date, so the status decides.
     pub fn landing(self) -> Option<Landing> {
-        let instant = self.0.instant("landedAt").filter(|_| self.status() == TrickStatus::Complete)?;
+        let instant =
+            self.0.instant("landedAt").filter(|_| self.status() == TrickStatus::Complete)?;
         let day = self.0.text("landedOn").and_then(|day| Day::parse(&day));
         Some(day.map_or(Landing::At(instant), Landing::On))
     }

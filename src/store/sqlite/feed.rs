@@ -30,7 +30,8 @@ impl Feed {
                 .collect()
         })?;
         self.position = changes.last().map(|change| change.0).or(self.position);
-        let named = changes.into_iter().filter_map(|(_, it, id)| Some((Collection::named(&it)?, id)));
+        let named =
+            changes.into_iter().filter_map(|(_, it, id)| Some((Collection::named(&it)?, id)));
         Ok(News::Changed(named.collect()))
     }
 }

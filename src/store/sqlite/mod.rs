@@ -56,7 +56,8 @@ impl Sqlite {
         if self.format()? == FORMAT_VERSION {
             return Ok(());
         }
-        let setup = block_in_place(|| self.create_privately()).map_err(|it| self.cannot_open(it))?;
+        let setup =
+            block_in_place(|| self.create_privately()).map_err(|it| self.cannot_open(it))?;
         let created = self.with(|db| {
             db.execute_batch(&format!(
                 "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {} {}
@@ -94,7 +95,8 @@ impl Sqlite {
 
     pub fn scan(&self, collection: Collection, visit: &mut impl FnMut(Document)) -> Result<()> {
         Ok(self.with(|db| {
-            let mut all = db.prepare("SELECT body FROM documents WHERE collection = ? ORDER BY rowid")?;
+            let mut all =
+                db.prepare("SELECT body FROM documents WHERE collection = ? ORDER BY rowid")?;
             let mut rows = all.query([collection.name()])?;
             while let Some(row) = rows.next()? {
                 session::document(row).into_iter().for_each(&mut *visit);

@@ -37,10 +37,12 @@ impl Session {
         self.with(|db| {
             let mut found = Vec::new();
             let mut select = |collection: Collection, condition: &str, values: &[&dyn ToSql]| {
-                let sql = format!("SELECT body FROM documents WHERE collection = ? AND {condition}");
+                let sql =
+                    format!("SELECT body FROM documents WHERE collection = ? AND {condition}");
                 let name = collection.name();
                 let mut statement = db.prepare_cached(&sql)?;
-                let mut rows = statement.query([&[&name as &dyn ToSql], values].concat().as_slice())?;
+                let mut rows =
+                    statement.query([&[&name as &dyn ToSql], values].concat().as_slice())?;
                 while let Some(row) = rows.next()? {
                     found.extend(document(row));
                 }

@@ -45,10 +45,12 @@ struct Featuring {
 
 async fn run(call: Call, Arguments { trick_name, sport, paging }: Arguments) -> Result<Answer> {
     let tricks = call.catalog.tricks.referred_to(&trick_name, sport);
-    let names: Vec<_> = tricks.iter().flat_map(|trick| trick.names()).chain([&*trick_name]).collect();
+    let names: Vec<_> =
+        tricks.iter().flat_map(|trick| trick.names()).chain([&*trick_name]).collect();
     let sports: Vec<_> = tricks.iter().filter_map(|trick| trick.sport).chain(sport).collect();
     let films = call.catalog.films_naming(&names, &sports, &paging)?;
-    let films = films.map(|(film, evidence)| Featuring { film: FilmView::new(&film, call.site()), evidence });
+    let films = films
+        .map(|(film, evidence)| Featuring { film: FilmView::new(&film, call.site()), evidence });
     let trick = match tricks.as_slice() {
         [trick] => Subject { id: Some(trick.id.clone()), name: trick.name.clone() },
         _ => Subject { id: None, name: trick_name },

@@ -1,5 +1,8 @@
 use super::views::EventView;
-use crate::{domain::{Coordinates, records::Event}, mcp::tools::prelude::*};
+use crate::{
+    domain::{Coordinates, records::Event},
+    mcp::tools::prelude::*,
+};
 
 pub fn tool() -> Tool {
     About {
@@ -39,8 +42,17 @@ struct WholeEvent {
 async fn run(call: Call, Arguments { slug_or_id }: Arguments) -> Result<Answer> {
     let event = call.catalog.event(&slug_or_id)?;
     let summary = EventView::new(&event, call.site());
-    let Event { description, series, organizer, venue, place, registration_url, .. } = Event::clone(&event);
+    let Event { description, series, organizer, venue, place, registration_url, .. } =
+        Event::clone(&event);
     let coordinates = place.coordinates;
-    let event = WholeEvent { summary, description, series, organizer, venue, coordinates, registration_url };
+    let event = WholeEvent {
+        summary,
+        description,
+        series,
+        organizer,
+        venue,
+        coordinates,
+        registration_url,
+    };
     Ok(Answer { event })
 }

@@ -1,4 +1,7 @@
-use super::{one_trick, views::{TrickLink, TrickView}};
+use super::{
+    one_trick,
+    views::{TrickLink, TrickView},
+};
 use crate::{mcp::tools::prelude::*, rider::progress::Background};
 
 pub fn tool() -> Tool {

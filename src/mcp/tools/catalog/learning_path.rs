@@ -11,7 +11,8 @@ pub fn tool() -> Tool {
                       learn them, which of them the rider has landed, and the next one to work \
                       on.",
     }
-    .runs(run).with_view()
+    .runs(run)
+    .with_view()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,7 +44,10 @@ struct Step {
     requires: Vec<String>,
 }
 
-async fn run(call: Call, Arguments { target_trick, sport, max_depth }: Arguments) -> Result<Answer> {
+async fn run(
+    call: Call,
+    Arguments { target_trick, sport, max_depth }: Arguments,
+) -> Result<Answer> {
     let (tricks, background) = (&call.catalog.tricks, call.background().await?);
     let target = one_trick(&call, &target_trick, sport, &background)?;
     let path = tricks.path_to(target, max_depth.unwrap_or(12), &background.repertoire);

@@ -1,4 +1,9 @@
-use crate::{catalog::knowledge::Question, domain::{Topic, records::Knowledge}, embedding::MatchedBy, mcp::tools::prelude::*};
+use crate::{
+    catalog::knowledge::Question,
+    domain::{Topic, records::Knowledge},
+    embedding::MatchedBy,
+    mcp::tools::prelude::*,
+};
 
 pub fn tool() -> Tool {
     About {
@@ -49,7 +54,8 @@ async fn run(call: Call, Arguments { sport, topic, query, paging }: Arguments) -
         return Err(Failure::invalid("Pass a sport or a query."));
     }
     let question = Question::new(sport, topic, query);
-    let (page, matched_by) = call.catalog.knowledge.look_up(&question, call.embedder(), &paging).await?;
+    let (page, matched_by) =
+        call.catalog.knowledge.look_up(&question, call.embedder(), &paging).await?;
     let page = page.map(|entry| {
         let Knowledge { sport, topic, title, text, url, credit, .. } = entry.knowledge.clone();
         Found { sport, topic, title, text, url, credit }

@@ -1,5 +1,8 @@
 use super::{one_trick, views::TrickLabel};
-use crate::{catalog::graph::{Recommendation, has_landed}, mcp::tools::prelude::*};
+use crate::{
+    catalog::graph::{Recommendation, has_landed},
+    mcp::tools::prelude::*,
+};
 
 pub fn tool() -> Tool {
     About {
@@ -51,11 +54,17 @@ async fn run(call: Call, Arguments { trick_name, sport, limit }: Arguments) -> R
         Some(base) => base.sport,
         None => sport.or(background.main_sport()).or_else(|| tricks.largest_sport()),
     };
-    let landed = tricks.all().iter().filter(|it| it.sport == sport && has_landed(&background.repertoire, it));
+    let landed = tricks
+        .all()
+        .iter()
+        .filter(|it| it.sport == sport && has_landed(&background.repertoire, it));
     let landed = landed.map(|trick| trick.name.clone()).collect();
     let recommendations = (tricks.recommend(base, sport, &background.repertoire).into_iter())
         .take(limit.unwrap_or(5))
-        .map(|Recommendation { trick, reason }| Recommended { trick: TrickLabel::new(trick), reason })
+        .map(|Recommendation { trick, reason }| Recommended {
+            trick: TrickLabel::new(trick),
+            reason,
+        })
         .collect();
     let basis = Basis { sport, trick: base.map(|base| base.name.clone()), landed };
     Ok(Answer { basis, recommendations })

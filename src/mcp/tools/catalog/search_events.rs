@@ -1,7 +1,14 @@
 use jiff::Timestamp;
 
 use super::views::EventView;
-use crate::{catalog::{Area, events::{DateRange, EventSearch}}, domain::Zone, mcp::tools::prelude::*};
+use crate::{
+    catalog::{
+        Area,
+        events::{DateRange, EventSearch},
+    },
+    domain::Zone,
+    mcp::tools::prelude::*,
+};
 
 pub fn tool() -> Tool {
     About {
@@ -37,7 +44,8 @@ struct Arguments {
 }
 
 async fn run(call: Call, arguments: Arguments) -> Result<Page<EventView>> {
-    let Arguments { query, sport, city, region, country, location, registration_open, .. } = arguments;
+    let Arguments { query, sport, city, region, country, location, registration_open, .. } =
+        arguments;
     let (range, zone) = (arguments.date_range, arguments.timezone);
     let area = Area { city, state: region, country };
     let search = EventSearch { text: query, sport, area, location, range, zone, registration_open };

@@ -23,7 +23,10 @@ struct Arguments {
     paging: Paging,
 }
 
-async fn run(call: Call, Arguments { query, sport, year, paging }: Arguments) -> Result<Page<FilmView>> {
+async fn run(
+    call: Call,
+    Arguments { query, sport, year, paging }: Arguments,
+) -> Result<Page<FilmView>> {
     let page = call.catalog.search_films(&FilmSearch { text: query, sport, year }, &paging)?;
     Ok(page.map(|film| FilmView::new(&film, call.site())))
 }

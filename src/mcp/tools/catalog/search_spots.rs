@@ -1,5 +1,9 @@
 use super::views::SpotView;
-use crate::{catalog::{Area, spots::SpotSearch}, domain::Coordinates, mcp::tools::prelude::*};
+use crate::{
+    catalog::{Area, spots::SpotSearch},
+    domain::Coordinates,
+    mcp::tools::prelude::*,
+};
 
 pub fn tool() -> Tool {
     About {
@@ -41,7 +45,9 @@ async fn run(call: Call, arguments: Arguments) -> Result<Page<SpotView>> {
     let near = match (arguments.latitude, arguments.longitude, radius_km) {
         (Some(latitude), Some(longitude), _) => Coordinates::parse(latitude, longitude),
         (None, None, None) => None,
-        (None, None, Some(_)) => return Err(Failure::invalid("radius_km needs latitude and longitude.")),
+        (None, None, Some(_)) => {
+            return Err(Failure::invalid("radius_km needs latitude and longitude."));
+        }
         _ => return Err(Failure::invalid("Pass latitude and longitude together.")),
     };
     let among = if arguments.saved { Some(call.rider()?.saved_spot_ids().await?) } else { None };

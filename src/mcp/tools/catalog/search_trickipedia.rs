@@ -29,7 +29,9 @@ struct Arguments {
 async fn run(call: Call, arguments: Arguments) -> Result<Page<TrickView>> {
     let Arguments { search, sport, category, difficulty, paging } = arguments;
     if sport.zip(category).is_some_and(|(sport, category)| sport != category) {
-        return Err(Failure::invalid("sport and category name different sports. Pass one of them."));
+        return Err(Failure::invalid(
+            "sport and category name different sports. Pass one of them.",
+        ));
     }
     let search = TrickSearch { text: search, sport: sport.or(category), difficulty };
     Ok(call.catalog.tricks.search(&search, &paging)?.map(|trick| TrickView::new(&trick, &call)))

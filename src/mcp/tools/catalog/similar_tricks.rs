@@ -1,5 +1,8 @@
 use super::{one_trick, views::TrickLabel};
-use crate::{catalog::graph::{Likeness, has_landed}, mcp::tools::prelude::*};
+use crate::{
+    catalog::graph::{Likeness, has_landed},
+    mcp::tools::prelude::*,
+};
 
 pub fn tool() -> Tool {
     About {

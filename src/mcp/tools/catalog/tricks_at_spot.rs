@@ -46,7 +46,8 @@ async fn run(call: Call, Arguments { spot_name, limit, cursor }: Arguments) -> R
     let spot = call.catalog.spot_named(&spot_name)?;
     let history = call.catalog.history_of(&spot, &Paging { limit: limit.or(Some(20)), cursor })?;
     let history = history.map(|done| {
-        let SpotTrick { trick, skater, year, source_url, video_url, verified, .. } = SpotTrick::clone(&done);
+        let SpotTrick { trick, skater, year, source_url, video_url, verified, .. } =
+            SpotTrick::clone(&done);
         Done { trick, skater, year, source_url, video_url, verified }
     });
     let my_tricks = match call.rider_if_any()? {

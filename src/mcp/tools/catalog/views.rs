@@ -92,11 +92,19 @@ pub struct TrickLink {
 
 impl TrickLink {
     fn new(to: &Trick, edge: Option<&Edge>) -> Self {
-        Self { id: to.id.clone(), name: to.name.clone(), reason: edge.and_then(|it| it.reason.clone()) }
+        Self {
+            id: to.id.clone(),
+            name: to.name.clone(),
+            reason: edge.and_then(|it| it.reason.clone()),
+        }
     }
 
     pub fn along(trick: &Trick, edges: &[Edge], call: &Call) -> Vec<Self> {
-        call.catalog.tricks.follow(trick, edges).map(|(to, edge)| Self::new(to, Some(edge))).collect()
+        call.catalog
+            .tricks
+            .follow(trick, edges)
+            .map(|(to, edge)| Self::new(to, Some(edge)))
+            .collect()
     }
 }
 
@@ -141,10 +149,15 @@ impl TrickView {
             aliases: trick.aliases.clone(),
             description: trick.description.clone(),
             steps: trick.steps.clone(),
-            tutorials: tutorials.map(|it| TutorialView { title: it.title, platform: it.platform, url: it.url }).collect(),
+            tutorials: tutorials
+                .map(|it| TutorialView { title: it.title, platform: it.platform, url: it.url })
+                .collect(),
             prerequisites: TrickLink::along(trick, &trick.prerequisites, call),
             next_steps: next_steps.map(|next| TrickLink::new(next, stated(next))).collect(),
-            provenance: Provenance { web_url: call.site().trick(trick), credit: trick.credit.clone() },
+            provenance: Provenance {
+                web_url: call.site().trick(trick),
+                credit: trick.credit.clone(),
+            },
         }
     }
 }

@@ -1,5 +1,12 @@
 use super::WhichList;
-use crate::{domain::{TrickStatus, limits::{NAME_CHARS, TRICKS_PER_CALL}}, mcp::tools::prelude::*, rider::lists::{AddTricks, Batch, TricksAdded}};
+use crate::{
+    domain::{
+        TrickStatus,
+        limits::{NAME_CHARS, TRICKS_PER_CALL},
+    },
+    mcp::tools::prelude::*,
+    rider::lists::{AddTricks, Batch, TricksAdded},
+};
 
 pub fn tool() -> Tool {
     About {
@@ -37,7 +44,8 @@ async fn run(call: Call, arguments: Arguments) -> Result<Outcome<TricksAdded>> {
         return Err(Failure::invalid("Pass trick_name or trick_names."));
     }
     if names.len() > TRICKS_PER_CALL {
-        let message = format!("trick_name and trick_names take {TRICKS_PER_CALL} tricks in one call.");
+        let message =
+            format!("trick_name and trick_names take {TRICKS_PER_CALL} tricks in one call.");
         return Err(Failure::over_limit(message));
     }
     call.write(AddTricks { list: list.if_any(), tricks: Batch { names, sport, status } }).await

@@ -1,4 +1,11 @@
-use crate::{domain::{TrickStatus, limits::{NAME_CHARS, TRICKS_PER_CALL}}, mcp::tools::prelude::*, rider::lists::{Batch, CreateList, CreatedList}};
+use crate::{
+    domain::{
+        TrickStatus,
+        limits::{NAME_CHARS, TRICKS_PER_CALL},
+    },
+    mcp::tools::prelude::*,
+    rider::lists::{Batch, CreateList, CreatedList},
+};
 
 pub fn tool() -> Tool {
     About {

@@ -1,5 +1,8 @@
 use super::WhichList;
-use crate::{mcp::tools::prelude::*, rider::lists::{DeleteList, DeletedList}};
+use crate::{
+    mcp::tools::prelude::*,
+    rider::lists::{DeleteList, DeletedList},
+};
 
 pub fn tool() -> Tool {
     About {

@@ -1,4 +1,8 @@
-use crate::{domain::{Day, Zone}, mcp::tools::prelude::*, rider::progress::{Period, Progress}};
+use crate::{
+    domain::{Day, Zone},
+    mcp::tools::prelude::*,
+    rider::progress::{Period, Progress},
+};
 
 pub fn tool() -> Tool {
     About {

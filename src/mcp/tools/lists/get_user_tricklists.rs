@@ -1,5 +1,9 @@
 use super::WhichList;
-use crate::{domain::TrickStatus, mcp::tools::prelude::*, rider::lists::{Lists, ListsWanted}};
+use crate::{
+    domain::TrickStatus,
+    mcp::tools::prelude::*,
+    rider::lists::{Lists, ListsWanted},
+};
 
 pub fn tool() -> Tool {
     About {
@@ -11,7 +15,8 @@ pub fn tool() -> Tool {
                       no arguments it gives them all. Not needed before a change: the other \
                       tools take names.",
     }
-    .runs(run).with_view()
+    .runs(run)
+    .with_view()
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,4 +1,7 @@
-use crate::{mcp::tools::prelude::*, rider::spots::{SaveSpot, SpotSaved}};
+use crate::{
+    mcp::tools::prelude::*,
+    rider::spots::{SaveSpot, SpotSaved},
+};
 
 pub fn tool() -> Tool {
     About {

@@ -1,4 +1,7 @@
-use crate::{mcp::tools::prelude::*, rider::undo::{UndoChange, Undone}};
+use crate::{
+    mcp::tools::prelude::*,
+    rider::undo::{UndoChange, Undone},
+};
 
 pub fn tool() -> Tool {
     About {

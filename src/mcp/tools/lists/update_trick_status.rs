@@ -1,5 +1,9 @@
 use super::WhichList;
-use crate::{domain::{Day, TrickStatus, limits::NOTES_CHARS}, mcp::tools::prelude::*, rider::lists::{SetStatus, StatusSet, TrickRef}};
+use crate::{
+    domain::{Day, TrickStatus, limits::NOTES_CHARS},
+    mcp::tools::prelude::*,
+    rider::lists::{SetStatus, StatusSet, TrickRef},
+};
 
 pub fn tool() -> Tool {
     About {
@@ -33,11 +37,13 @@ struct Arguments {
 }
 
 async fn run(call: Call, arguments: Arguments) -> Result<Outcome<StatusSet>> {
-    let Arguments { trick_name, trick_id, list, sport, status, notes, spot_id, landed_on } = arguments;
+    let Arguments { trick_name, trick_id, list, sport, status, notes, spot_id, landed_on } =
+        arguments;
     let trick = trick_id.map(TrickRef::Id).or(trick_name.map(TrickRef::Name));
     let trick = trick.ok_or_else(|| Failure::invalid("Pass trick_name or trick_id."))?;
     if landed_on.is_some() && status != TrickStatus::Complete {
         return Err(Failure::invalid("landed_on goes with status Complete only."));
     }
-    call.write(SetStatus { trick, list: list.if_any(), sport, status, notes, spot_id, landed_on }).await
+    call.write(SetStatus { trick, list: list.if_any(), sport, status, notes, spot_id, landed_on })
+        .await
 }

@@ -1,5 +1,9 @@
 use super::WhichList;
-use crate::{domain::limits::{NAME_CHARS, TRICKS_PER_CALL}, mcp::tools::prelude::*, rider::lists::{ChangeList, ListChanged}};
+use crate::{
+    domain::limits::{NAME_CHARS, TRICKS_PER_CALL},
+    mcp::tools::prelude::*,
+    rider::lists::{ChangeList, ListChanged},
+};
 
 pub fn tool() -> Tool {
     About {

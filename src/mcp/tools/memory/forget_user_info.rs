@@ -1,4 +1,7 @@
-use crate::{mcp::tools::prelude::*, rider::memory::{Forget, Forgotten, ProfileField}};
+use crate::{
+    mcp::tools::prelude::*,
+    rider::memory::{Forget, Forgotten, ProfileField},
+};
 
 pub fn tool() -> Tool {
     About {
@@ -23,7 +26,10 @@ struct Arguments {
     everything: bool,
 }
 
-async fn run(call: Call, Arguments { fact_id, fields, everything }: Arguments) -> Result<Outcome<Forgotten>> {
+async fn run(
+    call: Call,
+    Arguments { fact_id, fields, everything }: Arguments,
+) -> Result<Outcome<Forgotten>> {
     // It cannot be undone, so a call that says both "this" and "everything" is not guessed at.
     if everything == (fact_id.is_some() || !fields.is_empty()) {
         return Err(Failure::invalid("Pass fact_id or fields, or else everything: true alone."));

@@ -6,8 +6,5 @@ mod remember_user_info;
 
 use super::prelude::Tool;
 
-pub const TOOLS: &[fn() -> Tool] = &[
-    remember_user_info::tool,
-    recall_user_info::tool,
-    forget_user_info::tool,
-];
+pub const TOOLS: &[fn() -> Tool] =
+    &[remember_user_info::tool, recall_user_info::tool, forget_user_info::tool];

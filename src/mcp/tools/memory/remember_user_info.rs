@@ -1,4 +1,11 @@
-use crate::{domain::{Stance, limits::{FACT_CHARS, NAME_CHARS}}, mcp::tools::prelude::*, rider::memory::{Remember, Remembered}};
+use crate::{
+    domain::{
+        Stance,
+        limits::{FACT_CHARS, NAME_CHARS},
+    },
+    mcp::tools::prelude::*,
+    rider::memory::{Remember, Remembered},
+};
 
 pub fn tool() -> Tool {
     About {
@@ -31,11 +38,18 @@ struct Arguments {
 
 async fn run(call: Call, arguments: Arguments) -> Result<Outcome<Remembered>> {
     let Arguments { user_name, sports, stance, fact, count_interaction } = arguments;
-    if user_name.is_none() && sports.is_empty() && stance.is_none() && fact.is_none() && !count_interaction {
+    if user_name.is_none()
+        && sports.is_empty()
+        && stance.is_none()
+        && fact.is_none()
+        && !count_interaction
+    {
         return Err(Failure::invalid("Pass user_name, sports, stance or fact."));
     }
     if count_interaction && call.attempt().key.is_none() {
-        return Err(Failure::invalid("count_interaction needs an idempotency_key, or a retry would count twice."));
+        return Err(Failure::invalid(
+            "count_interaction needs an idempotency_key, or a retry would count twice.",
+        ));
     }
     let what = Remember { user_name, sports, stance, fact, count_interaction };
     call.rider()?.remember(&what, call.attempt()).await
