@@ -112,7 +112,7 @@ pub fn films() -> Result<Vec<Film>> {
     struct Written {
         title: String,
         produced_by: Option<String>,
-        release_year: i32,
+        release_year: Option<i32>,
         sports: Vec<Sport>,
         #[serde(default)]
         riders: Vec<String>,
@@ -127,7 +127,7 @@ pub fn films() -> Result<Vec<Film>> {
         title: film.title,
         description: Some(film.description),
         produced_by: film.produced_by,
-        release_year: Some(film.release_year),
+        release_year: film.release_year,
         sports: film.sports,
         riders: film.riders,
         tags: film.tags,

@@ -73,6 +73,8 @@ impl Cli {
 
 /// A switch that also takes a value, as a variable must: `--read-only`, `MCP_READ_ONLY=1`.
 fn switch(flag: clap::Arg) -> clap::Arg {
+    let flag =
+        if flag.get_default_values().is_empty() { flag.default_value("false") } else { flag };
     let flag = flag.action(clap::ArgAction::Set).value_parser(BoolishValueParser::new());
     flag.num_args(0..=1).default_missing_value("true").hide_possible_values(true)
 }
