@@ -5,4 +5,20 @@
 #[macro_use]
 mod support;
 
+mod app_data;
+mod arguments;
+mod contract;
+mod crashes;
+mod graph;
+mod hosts;
+mod identity;
+mod isolation;
 mod lists;
+mod memory;
+mod model;
+mod outages;
+mod retries;
+mod search;
+mod startup;
+mod telemetry;
+mod undo;

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::OnceLock};
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use super::{Value, json};
+use super::{Value, eventually, json};
 
 #[derive(Clone)]
 pub struct Client {
@@ -93,6 +93,17 @@ impl Client {
     pub async fn call(&self, tool: &str, arguments: Value) -> Value {
         let outcome = self.attempt(tool, &arguments).await.expect("the connection failed");
         outcome.unwrap_or_else(|error| panic!("{tool} {arguments} failed: {error}"))
+    }
+
+    /// Repeats the call for as long as the error says to, as a well-behaved host does.
+    pub async fn call_until_settled(&self, tool: &str, arguments: &Value) -> Value {
+        eventually(tool, async || match self.attempt(tool, arguments).await? {
+            Err(error) if error["code"] == "unavailable" || error["code"] == "outcome_unknown" => {
+                None
+            }
+            settled => Some(settled.unwrap()),
+        })
+        .await
     }
 
     /// The error of a call that must fail with `code`.

@@ -74,3 +74,17 @@ pub fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
     let rows = rows.as_array().unwrap_or_else(|| panic!("not an array: {rows}"));
     rows.iter().map(|row| row[field].as_str().unwrap_or("")).collect()
 }
+
+/// The embedding model, downloaded once for all tests and all runs.
+pub async fn model_folder() -> Option<&'static str> {
+    static FOLDER: tokio::sync::OnceCell<Option<String>> = tokio::sync::OnceCell::const_new();
+    let fetch = async || {
+        let folder = format!("{}/model", env!("CARGO_TARGET_TMPDIR"));
+        World::untouched().run(&["fetch-model", &folder], &[]).await.ok.then_some(folder)
+    };
+    let folder = FOLDER.get_or_init(fetch).await.as_deref();
+    if folder.is_none() {
+        skip("the embedding model could not be downloaded");
+    }
+    folder
+}

@@ -71,6 +71,10 @@ impl Server {
         self.url.replace("/mcp", path)
     }
 
+    pub async fn connect(&self) -> tokio::net::TcpStream {
+        tokio::net::TcpStream::connect(self.at("").trim_start_matches("http://")).await.unwrap()
+    }
+
     pub async fn get(&self, path: &str) -> (u16, Value) {
         let response = reqwest::get(self.at(path)).await.unwrap();
         (response.status().as_u16(), response.json().await.unwrap_or_default())
