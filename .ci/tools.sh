@@ -39,3 +39,17 @@ need_debian() {
 
 need_mongodb() { need_conda "mongo${MONGODB_VERSION:-8}" "mongodb=${MONGODB_VERSION:-8}"; }
 need_node() { need_conda node nodejs=22; }
+need_kubernetes() { need_conda kubernetes kubernetes-server kubernetes-client etcd kubernetes-helm traefik; }
+
+# Unpacked and not installed, because Debian's package would start a Prometheus server.
+need_promtool() {
+  local prefix="$TRICKBOOK_TOOLS/prometheus"
+  if [[ ! -e "$prefix/.installed" ]]; then
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    ((EUID != 0)) || apt-get update -qq >&2
+    (cd "$prefix" && apt-get download -qq prometheus && dpkg --extract ./*.deb . && rm ./*.deb) >&2
+    touch "$prefix/.installed"
+  fi
+  PATH="$prefix/usr/bin:$PATH"
+}

@@ -1,0 +1,22 @@
+{{- if .Values.httpRoute.enabled -}}
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata:
+  {{- include "trickbook.metadata" . | nindent 2 }}
+  {{- with .Values.httpRoute.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  parentRefs:
+    {{- toYaml .Values.httpRoute.parentRefs | nindent 4 }}
+  hostnames: [{{ quote .Values.httpRoute.host }}]
+  rules:
+    - matches:
+        {{- range include "trickbook.paths" . | splitList "," }}
+        - path: {type: PathPrefix, value: {{ . }}}
+        {{- end }}
+      backendRefs:
+        - name: {{ include "trickbook.name" . }}
+          port: {{ .Values.service.port }}
+{{- end }}

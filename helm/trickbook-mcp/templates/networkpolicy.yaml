@@ -1,0 +1,21 @@
+{{- if .Values.networkPolicy.enabled -}}
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "trickbook.metadata" . | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "trickbook.selector" . | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    {{- range $port, $peers := dict "mcp" .Values.networkPolicy.mcpFrom "admin" .Values.networkPolicy.adminFrom }}
+    {{- /* A rule with no peers would admit everyone. */}}
+    {{- if $peers }}
+    - ports:
+        - port: {{ $port }}
+      from:
+        {{- toYaml $peers | nindent 8 }}
+    {{- end }}
+    {{- end }}
+{{- end }}
