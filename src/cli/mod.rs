@@ -2,6 +2,7 @@
 
 mod auth;
 mod call;
+mod import;
 mod serve;
 mod service;
 mod stdio;
@@ -14,7 +15,7 @@ use clap::{Parser, Subcommand, builder::BoolishValueParser};
 use tracing::level_filters::LevelFilter;
 use url::Url;
 
-use crate::{domain::text::counted, embedding, import, telemetry::logs};
+use crate::{domain::text::counted, embedding, import::seed, telemetry::logs};
 
 /// An MCP service for riders' trick lists, spots, tricks and boardsport knowledge.
 #[derive(Parser)]
@@ -34,6 +35,8 @@ enum Command {
     Stdio(stdio::Stdio),
     /// Call a tool on a running server and print the result
     Call(call::Call),
+    /// Load a file of spots, tricks, events, films or knowledge into the catalogue
+    Import(Box<import::Import>),
     /// Add what the store lacks of the starter catalogue
     Seed(store::StoreFlags),
     /// Download the embedding model, for MCP_MODEL_DIR or ahead of the first run
@@ -53,10 +56,11 @@ impl Cli {
             Command::Serve(serve) => serve.run().await?,
             Command::Stdio(stdio) => stdio.run().await?,
             Command::Call(call) => return call.run().await,
+            Command::Import(import) => import.run().await?,
             Command::Seed(flags) => {
                 let store = flags.connect().await?;
                 store.prepare().await?;
-                let added = import::seed::seed(&store).await?;
+                let added = seed::seed(&store).await?;
                 let [tricks, spots, films] =
                     [(added.tricks, "trick"), (added.spots, "spot"), (added.films, "film")]
                         .map(|(count, noun)| counted(count, noun));
