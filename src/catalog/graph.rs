@@ -131,9 +131,9 @@ impl Tricks {
             ranked.push((rank, Recommendation { trick, reason }));
         }
         ranked.sort_by_key(|(rank, _)| *rank);
-        // Tricks that are out of reach are offered only when nothing is within it.
-        let any_ready = ranked.first().is_some_and(|(rank, _)| rank.0 == 0);
-        ranked.into_iter().filter(|(rank, _)| rank.0 == 0 || !any_ready).map(|it| it.1).collect()
+        // Unless they follow from `base`, tricks out of reach are offered only if none is within it.
+        let only_ready = base.is_none() && ranked.first().is_some_and(|(rank, _)| rank.0 == 0);
+        ranked.into_iter().filter(|(rank, _)| rank.0 == 0 || !only_ready).map(|it| it.1).collect()
     }
 
     /// Most alike first. Difficulty alone does not make two tricks alike.

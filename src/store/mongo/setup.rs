@@ -7,7 +7,11 @@ use mongodb::{IndexModel, options::IndexOptions};
 use super::{Mongo, PATIENCE, fault::code_of, patiently};
 use crate::{
     domain::{Failure, Result, limits::RECEIPT_LIFE},
-    store::{Collection, FORMAT_VERSION, Fields, session::Fault},
+    store::{
+        Collection::{self, Lists, Locks, Profiles, Receipts, Rows, SpotLists, Vectors},
+        FORMAT_VERSION, Fields,
+        session::Fault,
+    },
 };
 
 /// NamespaceExists, IndexOptionsConflict and IndexKeySpecsConflict.
@@ -36,28 +40,27 @@ impl Mongo {
 
     /// Nothing here is needed for a right answer, so a user without the privilege can still serve.
     pub async fn prepare(&self) {
-        let owned =
-            [Collection::Lists, Collection::Rows, Collection::SpotLists, Collection::Profiles];
-        let by_owner = owned.map(|it| (it, index(doc! { it.owner_field(): 1 }, None)));
-        let receipts = [
-            index(doc! { "rider": 1, "createdAt": -1 }, None),
-            index(doc! { "createdAt": 1 }, Some(RECEIPT_LIFE)),
-        ];
-        let indexes = by_owner.into_iter().chain(receipts.map(|it| (Collection::Receipts, it)));
-        let indexes = join_all(indexes.map(async |(collection, index)| {
-            report(collection, self.collection(collection).create_index(index).await);
-        }));
+        let version = doc! { "$max": { "version": FORMAT_VERSION } };
+        let meta = self.collection(Collection::Meta);
+        let format = meta.update_one(doc! { "_id": "format" }, version).upsert(true);
+        let indexes = [Lists, Rows, SpotLists, Profiles, Receipts].map(async |collection| {
+            let indexes = match collection {
+                Receipts => vec![
+                    index(doc! { "rider": 1, "createdAt": -1 }, None),
+                    index(doc! { "createdAt": 1 }, Some(RECEIPT_LIFE)),
+                ],
+                _ => vec![index(doc! { collection.owner_field(): 1 }, None)],
+            };
+            report(collection, self.collection(collection).create_indexes(indexes).await);
+        });
         // A transaction that spans shards cannot create a collection.
-        let collections = join_all([Collection::Locks, Collection::Vectors].map(async |it| {
-            report(it, self.database.create_collection(it.name()).await);
-        }));
-        let format = async {
-            let version = doc! { "$max": { "version": FORMAT_VERSION } };
-            let meta = self.collection(Collection::Meta);
-            let recorded = meta.update_one(doc! { "_id": "format" }, version).upsert(true).await;
-            report(Collection::Meta, recorded);
+        let collections = [Locks, Vectors].map(async |collection| {
+            report(collection, self.database.create_collection(collection.name()).await);
+        });
+        let all = async {
+            report(Collection::Meta, format.await);
+            tokio::join!(join_all(indexes), join_all(collections))
         };
-        let all = async { tokio::join!(indexes, collections, format) };
         if tokio::time::timeout(PATIENCE, all).await.is_err() {
             tracing::warn!("MongoDB is still building indexes; calls are slower until it is done");
         }

@@ -17,7 +17,7 @@ pub use mongod::Mongod;
 pub use proxy::Proxy;
 pub use serde_json::{Value, json};
 pub use server::Server;
-pub use world::{Ran, World};
+pub use world::World;
 
 /// Makes each `async fn name(world: &World)` a test on SQLite and a test on MongoDB.
 macro_rules! on_both_stores {
@@ -32,6 +32,8 @@ macro_rules! on_both_stores {
             async fn mongodb() {
                 if let Some(world) = crate::support::World::mongodb().await {
                     super::$test(&world).await;
+                    // Thousands of files make mongod's checkpoints stall the other tests' commits.
+                    world.mongo.unwrap().1.drop().await.unwrap();
                 }
             }
         }

@@ -136,7 +136,10 @@ impl World {
     }
 
     pub fn file(&self) -> rusqlite::Connection {
-        rusqlite::Connection::open(self.file_path()).unwrap()
+        let file = rusqlite::Connection::open(self.file_path()).unwrap();
+        // Or the test's own edits would leave the traces that it looks for.
+        file.execute_batch("PRAGMA secure_delete = ON").unwrap();
+        file
     }
 
     /// Inserts or replaces a document, and returns its id. It gets one if it has none.
