@@ -13,9 +13,10 @@ pub fn sport(sport: Sport) -> String {
 }
 
 /// So that "snowboard" or "skate" in a search text is a word that matches.
-pub fn sport_labels<'a>(sports: &[Sport]) -> impl Iterator<Item = &'a str> {
-    let terms = Sport::TERMS.iter().filter(|term| sports.contains(&term.0));
-    terms.flat_map(|(_, name, short)| short.iter().take(2).chain([name])).copied()
+pub fn sport_labels(sports: &[Sport]) -> impl Iterator<Item = &str> {
+    sports
+        .iter()
+        .flat_map(|sport| sport.other_names().iter().take(2).copied().chain([sport.name()]))
 }
 
 #[derive(Default, Serialize)]

@@ -87,7 +87,8 @@ impl Tricks {
         Path { steps, next, truncated }
     }
 
-    /// What to learn after `base`, or else after all that the rider has landed in `sport`.
+    /// What to learn after `base`, or else after all that the rider has landed in `sport`: first
+    /// what is within reach and already begun, then what is nearest to their level.
     pub fn recommend<'a>(
         &'a self,
         base: Option<&'a Arc<Trick>>,
@@ -100,8 +101,10 @@ impl Tricks {
         let in_sport = || self.all().iter().filter(|trick| trick.sport == sport);
         let sources: Vec<_> = match base {
             Some(base) => vec![base],
-            None => in_sport().filter(|trick| has_landed(&repertoire, trick)).collect(),
+            None => in_sport().filter(|trick| mastered.contains(trick.id.as_str())).collect(),
         };
+        let level = |trick: &Trick| trick.difficulty.map_or(1, |level| level as u8);
+        let riders_level = sources.iter().map(|trick| level(trick)).max().unwrap_or(0);
         let mut builds_on: HashMap<&str, Vec<&Arc<Trick>>> = HashMap::new();
         for source in sources {
             for next in self.next_steps(source) {
@@ -124,7 +127,8 @@ impl Tricks {
                 missing.len(),
                 Reverse(status),
                 sources.is_empty(),
-                trick.difficulty.map_or(u8::MAX, |level| level as u8),
+                level(trick).abs_diff(riders_level),
+                !sources.iter().any(|source| has_landed(&repertoire, source)),
                 Reverse(self.next_steps(trick).len()),
             );
             let reason = reason(trick, status, &sources, &missing);

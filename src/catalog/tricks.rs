@@ -23,6 +23,8 @@ impl Indexed for Trick {
     fn card(&self) -> Card<'_> {
         let level = self.difficulty.map(Difficulty::name);
         let labels = self.category.as_deref().into_iter().chain(level).chain(["trick"]);
+        let labels =
+            labels.chain(self.difficulty.iter().flat_map(|it| it.other_names().first()).copied());
         let facets = self.sport.map(facets::sport).into_iter().chain(level.map(Into::into));
         // The easier first, then the shorter name, then the bigger sport.
         let standing = self.difficulty.map_or(4, |level| level as u16) << 12

@@ -20,6 +20,10 @@ pub trait Vocabulary: Copy + PartialEq + 'static {
         Self::TERMS.iter().find(|term| term.0 == self).map_or("", |term| term.1)
     }
 
+    fn other_names(self) -> &'static [&'static str] {
+        Self::TERMS.iter().find(|term| term.0 == self).map_or(&[], |term| term.2)
+    }
+
     fn names() -> Vec<&'static str> {
         Self::TERMS.iter().map(|term| term.1).collect()
     }
@@ -143,7 +147,7 @@ impl Vocabulary for Difficulty {
     const TERMS: &'static [(Self, &'static str, &'static [&'static str])] = &[
         (Self::Beginner, "Beginner", &["easy", "basic", "novice"]),
         (Self::Intermediate, "Intermediate", &["medium"]),
-        (Self::Advanced, "Advanced", &["hard"]),
+        (Self::Advanced, "Advanced", &["difficult", "hard"]),
         (Self::Expert, "Expert", &["pro"]),
     ];
 }

@@ -126,7 +126,7 @@ fn standings<'a>(roll: &'a Roll) -> Vec<Standing<'a>> {
 #[derive(Default)]
 pub struct Background {
     pub repertoire: Repertoire,
-    /// The sports on their lists, the commonest first.
+    /// The sports on their lists, the one with most landings first.
     listed: Vec<Sport>,
     remembered: Vec<Sport>,
 }
@@ -205,8 +205,14 @@ impl Rider {
         let remembered = Memory::read(&mut session, self).await?.known_sports();
         let roll = Roll::new(&self.catalog.tricks, book.all_items());
 
-        let mut counts: HashMap<_, usize> = HashMap::new();
-        roll.sports().into_iter().for_each(|sport| *counts.entry(sport).or_default() += 1);
+        let mut counts: HashMap<_, (usize, usize)> = HashMap::new();
+        for (item, identity) in &roll.entries {
+            if let Some(sport) = identity.evident_sport() {
+                let (landed, listed) = counts.entry(sport).or_default();
+                *landed += usize::from(item.fields.status() == TrickStatus::Complete);
+                *listed += 1;
+            }
+        }
         let mut listed: Vec<_> = counts.keys().copied().collect();
         listed.sort_by_key(|sport| (Reverse(counts.get(sport)), *sport));
 

@@ -62,7 +62,8 @@ async fn the_graph_tools_use_what_the_rider_has_landed(world: &World) {
         ["Kickflip", "Ollie", "360 Flip"].iter().all(|name| !advised.contains(name)),
         "{advised:?}"
     );
-    assert!(column(&advice["recommendations"], "reason")[0].contains("Kickflip"), "{advice}");
+    assert!(column(&advice["recommendations"], "reason")[0].starts_with("Builds on"), "{advice}");
+    assert_eq!(advice["recommendations"][0]["difficulty"], "Intermediate");
     let after = server
         .nobody()
         .call("recommend_next_trick", json!({ "trick_name": "ollie", "sport": "snowboard" }))
