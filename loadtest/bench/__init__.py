@@ -1,0 +1,1 @@
+"""Load tests and measurements. docs/performance.md has the method."""
