@@ -103,12 +103,12 @@ def replica_set(
 
 
 @contextmanager
-def sharded_cluster(shards: int = 2) -> Iterator[ShardedCluster]:
-    """A mongos over one-node shards. No collection is sharded yet."""
+def sharded_cluster(shards: int = 2, *, options: Sequence[str] = ()) -> Iterator[ShardedCluster]:
+    """A mongos over one-node shards. No collection is sharded yet. `options` go to each mongod."""
     with scratch() as directory, ExitStack() as stack:
-        config = stack.enter_context(replica_set(name="config0", options=["--configsvr"]))
+        config = stack.enter_context(replica_set(name="config0", options=["--configsvr", *options]))
         parts = [
-            stack.enter_context(replica_set(name=f"shard{index}", options=["--shardsvr"]))
+            stack.enter_context(replica_set(name=f"shard{index}", options=["--shardsvr", *options]))
             for index in range(shards)
         ]
         mongos = ["mongos", "--configdb", f"{config.name}/{config.hosts}"]

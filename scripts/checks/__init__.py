@@ -1,0 +1,1 @@
+"""Checks of the deployment. `scripts/check` lists and runs them."""
