@@ -42,12 +42,12 @@ class Workload:
         self._thread = threading.local()
 
     def episode(self, number: int) -> None:
-        """Four episodes in a row share a rider, so replicas race for the same documents.
+        """Two episodes in a row share a rider, so replicas race for the same documents.
 
         Every name is new. The interaction count is what a doubled write could not hide behind,
         since the service merges twin names even without a key.
         """
-        rider, title = f"rider-{number // 4}", f"List {number}"
+        rider, title = f"rider-{number // 2}", f"List {number}"
         a, b, c, d = (f"Move {number} {letter}" for letter in "abcd")
         made = self._write(rider, f"{number}-new", "create_tricklist", title=title, tricks=[a, b])
         in_list = {"list_id": made["listId"]}
