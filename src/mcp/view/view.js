@@ -61,7 +61,8 @@ function followHost(change) {
   for (const [name, value] of Object.entries(styles?.variables ?? {})) {
     if (value) root.style.setProperty(name, value);
   }
-  if (inset) root.style.padding = `${inset.top}px ${inset.right}px ${inset.bottom}px ${inset.left}px`;
+  if (inset)
+    root.style.padding = `${inset.top}px ${inset.right}px ${inset.bottom}px ${inset.left}px`;
 }
 
 /**
@@ -77,7 +78,8 @@ function dataOf({ isError, structuredContent, content }) {
 }
 
 /** @type {(name: string, args: object) => Promise<any>} */
-const callTool = async (name, args) => dataOf(await request("tools/call", { name, arguments: args }));
+const callTool = async (name, args) =>
+  dataOf(await request("tools/call", { name, arguments: args }));
 
 /** @type {Map<string, { trick: string, status: string }>} */
 const changesMadeHere = new Map();
@@ -109,9 +111,11 @@ function element(tag, className, ...children) {
 }
 
 /** @param {(Node | false)[]} parts */
-const show = (...parts) => document.querySelector("main")?.replaceChildren(...parts.filter((part) => !!part));
+const show = (...parts) =>
+  document.querySelector("main")?.replaceChildren(...parts.filter((part) => !!part));
 
-const problem = (message = "") => Object.assign(element("p", "problem", message), { role: "alert" });
+const problem = (message = "") =>
+  Object.assign(element("p", "problem", message), { role: "alert" });
 
 /** @param {unknown} error */
 const messageOf = (error) => (error instanceof Error ? error.message : String(error));
@@ -165,7 +169,8 @@ function showBook(book) {
     // A reopened conversation replays its old result, so there has to be a way to the present.
     element("header", "", heading, loader("Refresh")),
     ...cards,
-    cards.length === 0 && element("p", "quiet", book.totalListCount ? "No list matches." : "No lists yet."),
+    cards.length === 0 &&
+      element("p", "quiet", book.totalListCount ? "No list matches." : "No lists yet."),
     !!book.nextCursor && loader("Next page", book.nextCursor),
   );
 }
@@ -173,7 +178,10 @@ function showBook(book) {
 /** @type {(list: List, open: boolean) => HTMLElement} */
 function checklist(list, open) {
   const count = Object.assign(element("span", "quiet"), { role: "status" });
-  const bar = Object.assign(element("progress", ""), { max: list.totalTricks || 1, ariaHidden: "true" });
+  const bar = Object.assign(element("progress", ""), {
+    max: list.totalTricks || 1,
+    ariaHidden: "true",
+  });
   /** @param {number} change */
   const countLanded = (change) => {
     bar.value += change;
@@ -185,10 +193,17 @@ function checklist(list, open) {
   const card = element(
     "details",
     "card",
-    element("summary", "", element("h2", "name", element("bdi", "", list.name)), isPublic, count, bar),
+    element(
+      "summary",
+      "",
+      element("h2", "name", element("bdi", "", list.name)),
+      isPublic,
+      element("span", "tally", bar, count),
+    ),
     shown > 0 && element("ul", "", ...list.tricks.map((trick) => checklistRow(trick, countLanded))),
     list.totalTricks === 0 && element("p", "quiet", "No tricks yet."),
-    shown < list.totalTricks && element("p", "quiet", `Showing ${shown} of ${list.totalTricks} tricks.`),
+    shown < list.totalTricks &&
+      element("p", "quiet", `Showing ${shown} of ${list.totalTricks} tricks.`),
   );
   return Object.assign(card, { open });
 }
@@ -196,7 +211,10 @@ function checklist(list, open) {
 /** @type {(trick: Trick, countLanded: (change: number) => void) => HTMLElement} */
 function checklistRow(trick, countLanded) {
   const statusWhenUnticked = trick.status === LANDED ? "To Do" : trick.status;
-  const box = Object.assign(element("input", ""), { type: "checkbox", disabled: !host.capabilities.serverTools });
+  const box = Object.assign(element("input", ""), {
+    type: "checkbox",
+    disabled: !host.capabilities.serverTools,
+  });
   const badge = element("span", "");
   const alert = problem();
   const paint = () => {
@@ -224,14 +242,20 @@ function checklistRow(trick, countLanded) {
     paint();
   };
   paint();
-  return element("li", "", element("label", "", box, titled(trick.name, trick.notes), badge), alert);
+  return element(
+    "li",
+    "",
+    element("label", "", box, titled(trick.name, trick.notes), badge),
+    alert,
+  );
 }
 
 // The learning path
 
-const LANE_WIDTH = 22;
+const LANE_WIDTH = 20;
+const STEP_LABELS = { landed: "Landed", covered: "Covered", current: "Next up", ahead: "" };
 
-/** @typedef {{ step: Step, row: number, lane: number, lastRow: number }} Line */
+/** @typedef {{ step: Step, row: number, lane: number, lastRow: number, isBehind: boolean }} Line */
 
 /**
  * Lays steps out like a commit graph, which stays legible at any width: one row each, and a line
@@ -239,6 +263,11 @@ const LANE_WIDTH = 22;
  * @param {Step[]} path
  */
 function layOut(path) {
+  // Whoever has landed an ollie can push, though they never put that on a list.
+  const behind = new Set(path.filter((step) => step.completed).map((step) => step.name));
+  for (const step of path.toReversed()) {
+    if (behind.has(step.name)) step.requires?.forEach((name) => behind.add(name));
+  }
   /** @type {Line[]} */
   const lines = [];
   for (const [row, step] of path.entries()) {
@@ -246,7 +275,7 @@ function layOut(path) {
     let lane = 0;
     while (taken.includes(lane)) lane++;
     const lastRow = path.findLastIndex((later) => later.requires?.includes(step.name));
-    lines.push({ step, row, lane, lastRow });
+    lines.push({ step, row, lane, lastRow, isBehind: behind.has(step.name) });
   }
   return lines;
 }
@@ -262,14 +291,17 @@ function track(own, lines, state) {
   svg.setAttribute("viewBox", `0 0 ${width} 2`);
   svg.setAttribute("preserveAspectRatio", "none");
   const stopX = (own.lane + 0.5) * LANE_WIDTH;
-  for (const { step, row, lane, lastRow } of lines.filter((line) => line.row <= own.row)) {
+  for (const { step, row, lane, lastRow, isBehind } of lines.filter(
+    (line) => line.row <= own.row,
+  )) {
     const x = (lane + 0.5) * LANE_WIDTH;
-    const arrives = row < own.row && own.step.requires?.includes(step.name) ? `M${x} 0Q${x} 1 ${stopX} 1` : "";
+    const arrives =
+      row < own.row && own.step.requires?.includes(step.name) ? `M${x} 0Q${x} 1 ${stopX} 1` : "";
     const goesOn = lastRow > own.row ? `M${x} ${row === own.row ? 1 : 0}V2` : "";
     if (!arrives && !goesOn) continue;
     const stroke = svg.appendChild(document.createElementNS(namespace, "path"));
     stroke.setAttribute("d", arrives + goesOn);
-    stroke.classList.toggle("landed", step.completed);
+    stroke.classList.toggle("landed", isBehind);
   }
   const stop = element("span", `stop ${state}`);
   const slice = Object.assign(element("span", "track", svg, stop), { ariaHidden: "true" });
@@ -280,15 +312,20 @@ function track(own, lines, state) {
 
 /** @param {Route} route */
 function showRoute({ target, path, next, truncated }) {
-  const rows = layOut(path).map((line, _, lines) => {
+  const lines = layOut(path);
+  const rows = lines.map((line) => {
     const { id, name, difficulty, completed, requires } = line.step;
-    const [state, label] = completed ? ["landed", "Landed"] : id === next?.id ? ["current", "Next up"] : ["", ""];
-    const detail = [difficulty, requires?.length && `after ${requires.join(", ")}`].filter(Boolean).join(" · ");
-    const badge = element("span", `badge ${state}`, label);
-    return element("li", "step", track(line, lines, state), titled(name, detail), badge);
+    /** @type {keyof typeof STEP_LABELS} */
+    let state = id === next?.id ? "current" : "ahead";
+    if (line.isBehind) state = completed ? "landed" : "covered";
+    const detail = [difficulty, requires?.length && `after ${requires.join(", ")}`]
+      .filter(Boolean)
+      .join(" · ");
+    const badge = element("span", `badge ${state}`, STEP_LABELS[state]);
+    return element("li", `step ${state}`, track(line, lines, state), titled(name, detail), badge);
   });
-  const landed = path.filter((step) => step.completed).length;
-  const count = element("span", "badge", `${landed} of ${path.length} landed`);
+  const ahead = lines.filter((line) => !line.isBehind).length;
+  const count = element("span", "badge", ahead ? `${ahead} to go` : "Done");
   show(
     element("header", "", element("h1", "", "Path to ", element("bdi", "", target.name)), count),
     truncated && element("p", "quiet", "Earlier steps are left out."),
