@@ -79,7 +79,10 @@ async function find<T extends Document>(
   return [found, await collection.countDocuments(filter as Filter<T>)];
 }
 
-export function lookUpKnowledge(all: Knowledge[], input: z.infer<typeof knowledgeTool.inputSchema>) {
+export function lookUpKnowledge(
+  all: Knowledge[],
+  input: z.infer<typeof knowledgeTool.inputSchema>,
+) {
   const { sport, topic, cursor, limit } = input;
   const found = all.filter((it) => it.sport === sport && (topic === "all" || it.topic === topic));
   return page(found.slice(cursor, cursor + limit), found.length, input);
@@ -117,7 +120,10 @@ export async function searchTricks(db: Db, input: z.infer<typeof tricksTool.inpu
     _id: undefined,
     progression: undefined,
     prerequisites: linked.filter((other) => leadsTo(other, trick)).map(link),
-    nextSteps: linked.filter((other) => leadsTo(trick, other)).slice(0, 5).map(link),
+    nextSteps: linked
+      .filter((other) => leadsTo(trick, other))
+      .slice(0, 5)
+      .map(link),
   }));
   return page(results, total, input);
 }

@@ -60,7 +60,7 @@ def run(
                     k6.wait(1)
         finally:
             k6.kill()
-        problems = log.read_text(errors="replace")[:4000] if k6.returncode else None
+        problems = log.read_text(errors="replace")[:3000] if k6.returncode else None
         if not summary.exists():
             raise SystemExit(f"k6 did not start:\n{problems}")
         metrics = json.loads(summary.read_text())["metrics"]

@@ -44,7 +44,7 @@ def run(options: Options) -> str:
     seconds = max(everything)[0] - min(everything)[0]
     report = (
         f"{title}: {outcome.calls:,} requests in {seconds:,.1f} s. "
-        f"{outcome.failed_checks:,} of {outcome.checks:,} checks failed. "
+        f"{outcome.failed_checks:,} of {outcome.checks:,} checks failed or were refused. "
         f"{outcome.dropped:,} actions were due but could not start.\n\n"
         f"{table(['Call', 'Requests', 'p50 ms', 'p99 ms'], rows)}\n"
         f"![Throughput and latency over time]({name}.png)\n"

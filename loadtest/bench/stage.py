@@ -49,7 +49,7 @@ def stage(size: dataset.Size) -> Iterator[Stage]:
     """One mongod as a replica set."""
     mongo: MongoClient[Document]
     with rig.replica_set() as cluster, MongoClient(cluster.uri) as mongo:
-        database = mongo[dataset.DATABASE]
+        database: Database[Document] = mongo[dataset.DATABASE]
         dataset.load(cluster.uri, database, size)
         # Otherwise the first checkpoint of all this lands in some round.
         mongo.admin.command("fsync")

@@ -9,24 +9,29 @@ const TRICKS = ["Kickflip", "Heelflip", "Boardslide", "Nollie", "Manual", "Hardf
 const SPOT_WORDS = ["skatepark", "park", "plaza", "mountain", "burnside", "whistler", "venice"];
 const SPORTS = ["skateboarding", "snowboarding", "surfing", "bmx", "skiing"];
 const TOPICS = ["magazines", "events", "culture", "gear", "safety", "glossary"];
-const QUESTIONS = ["what protects my head", "which wheels for rough ground", "what does goofy mean"];
+const QUESTIONS = [
+  "what protects my head",
+  "which wheels for rough ground",
+  "what does goofy mean",
+];
 const PERSONAL = ["any injuries?", "what am I scared of", "who taught me", "goals for this year"];
 const LIST = "Load test";
 
 export type Action = (client: Client) => void;
 
 export const actions = {
-  connect(client) {
+  connect: (client) => {
     client.connect();
   },
 
-  spotsByWord(client) {
+  spotsByWord: (client) => {
     const query = pick(SPOT_WORDS);
-    const holds = (page: Page<Named>) => page.results[0]?.name.toLowerCase().includes(query) ?? false;
+    const holds = (page: Page<Named>) =>
+      page.results[0]?.name.toLowerCase().includes(query) ?? false;
     client.call("search_spots", { query }, holds, "search_spots by word");
   },
 
-  spotsNearby(client) {
+  spotsNearby: (client) => {
     const point = { latitude: 30 + Math.random() * 25, longitude: -125 + Math.random() * 150 };
     const nearestFirst = ({ results }: Page<{ distanceKm: number }>) =>
       results.length === 5 &&
@@ -34,75 +39,84 @@ export const actions = {
     client.call("search_spots", point, nearestFirst, "search_spots nearby");
   },
 
-  searchTricks(client) {
+  searchTricks: (client) => {
     const name = pick(TRICKS);
     const input = { search: name.toLowerCase(), sport };
     client.call<Page<Named>>("search_trickipedia", input, (it) => it.results[0]?.name === name);
   },
 
-  readTrick(client) {
+  readTrick: (client) => {
     const name = pick(TRICKS);
     const input = { id_or_slug: name, sport };
     client.call<{ trick: Named }>("get_trick", input, (it) => it.trick.name === name);
   },
 
-  planPath(client) {
+  planPath: (client) => {
     const name = pick(TRICKS);
     const input = { target_trick: name, sport };
     client.call<{ path: Named[] }>("learning_path", input, (it) => it.path.at(-1)?.name === name);
   },
 
-  recommend(client) {
+  recommend: (client) => {
     const holds = (it: { recommendations: Named[] }) => it.recommendations.length > 0;
     client.call("recommend_next_trick", { sport }, holds);
   },
 
-  knowledgeByTopic(client) {
+  knowledgeByTopic: (client) => {
     const input = { sport: pick(SPORTS), topic: pick(TOPICS) };
     const holds = ({ results }: Page<typeof input>) =>
-      results.length > 0 && results.every((it) => it.sport === input.sport && it.topic === input.topic);
+      results.length > 0 &&
+      results.every((it) => it.sport === input.sport && it.topic === input.topic);
     client.call("lookup_boardsport_knowledge", input, holds, "knowledge by topic");
   },
 
-  knowledgeByQuestion(client) {
+  knowledgeByQuestion: (client) => {
     const holds = (page: Page<unknown>) => page.results.length > 0;
     const input = { query: pick(QUESTIONS) };
     client.call("lookup_boardsport_knowledge", input, holds, "knowledge by question");
   },
 
-  readLists(client) {
+  readLists: (client) => {
     const whole = ({ lists, totalListCount, truncated }: Lists) =>
       truncated ||
       (lists.length === totalListCount && lists.every((it) => it.tricks.length === it.totalTricks));
     client.call("get_user_tricklists", {}, whole);
   },
 
-  readProgress(client) {
+  readProgress: (client) => {
     type Totals = Record<"tricks" | "toDo" | "learning" | "landed", number>;
     const addsUp = ({ totals }: { totals: Totals }) =>
       totals.tricks === totals.toDo + totals.learning + totals.landed;
     client.call("get_progress", {}, addsUp);
   },
 
-  recall(client) {
+  recall: (client) => {
     const holds = (it: Recalled) => !!it.matchedBy && it.facts.length === Math.min(it.total, 10);
     client.call("recall_user_info", { query: pick(PERSONAL) }, holds);
   },
 
-  workOnTrick(client) {
+  workOnTrick: (client) => {
     const list = client.call<Written>("create_tricklist", { title: LIST }, (it) => it.success);
     const [list_id, trick_name] = [list.listId, `Line ${unique()}`];
     const add = { list_id, trick_name, idempotency_key: unique() };
     const { trickId } = client.call<Written>("add_trick_to_list", add, (it) => it.created);
     const land = { trick_id: trickId, status: "Complete", idempotency_key: unique() };
-    client.call<{ newStatus: string }>("update_trick_status", land, (it) => it.newStatus === "Complete");
+    client.call<{ newStatus: string }>(
+      "update_trick_status",
+      land,
+      (it) => it.newStatus === "Complete",
+    );
     const remove = { list_id, remove_tricks: [trick_name], idempotency_key: unique() };
     client.call<{ removed: string[] }>("update_tricklist", remove, (it) => it.removed.length === 1);
   },
 
-  rememberAndForget(client) {
+  rememberAndForget: (client) => {
     const fact = `Rode spot ${unique()} today`;
-    client.call<Written>("remember_user_info", { fact, idempotency_key: unique() }, (it) => it.created);
+    client.call<Written>(
+      "remember_user_info",
+      { fact, idempotency_key: unique() },
+      (it) => it.created,
+    );
     forgetOnly(client, fact);
   },
 } satisfies Record<string, Action>;

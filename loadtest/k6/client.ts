@@ -15,7 +15,10 @@ interface ToolResult {
   structuredContent?: unknown;
 }
 
-const WORTH_RETRYING = /\\"code\\":\\"(unavailable|outcome_unknown|rate_limited)\\"/;
+/** The server was too busy, which is not a wrong answer. */
+class Refused extends Error {}
+
+const REFUSAL = /\\"code\\":\\"(unavailable|outcome_unknown|rate_limited)\\"/;
 
 export function pick<T>(items: readonly T[]): T {
   return items[Math.floor(Math.random() * items.length)] as T;
@@ -30,15 +33,15 @@ export function guarded(run: () => void): void {
   try {
     run();
   } catch (error) {
-    check(null, { "nothing went wrong": () => false });
+    const kind = error instanceof Refused ? "refusal" : "content";
+    check(null, { "nothing went wrong": () => false }, { kind });
     throw error;
   }
 }
 
 export function expect(what: string, holds: boolean, evidence: unknown): void {
-  if (!check(null, { [what]: () => holds })) {
-    throw new Error(`not so: ${what}: ${JSON.stringify(evidence).slice(0, 600)}`);
-  }
+  if (!holds) throw new Error(`not so: ${what}: ${JSON.stringify(evidence).slice(0, 600)}`);
+  check(null, { [what]: () => holds }, { kind: "content" });
 }
 
 export class Client {
@@ -79,13 +82,17 @@ export class Client {
     const responses = http.batch(requests) as Response[];
     return requests.map((request, index) => {
       let response = responses[index] as Response;
-      for (let left = this.retries; left > 0 && WORTH_RETRYING.test(response.body); left--) {
+      for (let left = this.retries; left > 0 && REFUSAL.test(response.body); left--) {
         sleep(0.2);
         response = http.post(request.url, request.body, request.params);
       }
-      const { isError, structuredContent } = resultOf(response) as ToolResult;
+      const { isError, content, structuredContent } = resultOf(response) as ToolResult;
+      if (isError) {
+        const message = `${label} failed: ${content[0]?.text}`;
+        throw REFUSAL.test(response.body) ? new Refused(message) : new Error(message);
+      }
       const result = structuredContent as T;
-      expect(`${label} is right`, !isError && holds(result), response.body);
+      expect(`${label} is right`, holds(result), result);
       return result;
     });
   }
@@ -122,5 +129,7 @@ export class Client {
 function resultOf(response: Response): unknown {
   const reply = response.status === 200 ? (JSON.parse(response.body) as Fields) : {};
   if (reply.result) return reply.result;
-  throw new Error(`HTTP ${response.status} from ${response.url}: ${response.error || response.body}`);
+  throw new Error(
+    `HTTP ${response.status} from ${response.url}: ${response.error || response.body}`,
+  );
 }

@@ -8,6 +8,8 @@ export { default } from "./mix.ts";
 
 export const options: Options = {
   ...strict,
+  // Past saturation the server may refuse a call, but never answer one wrongly.
+  thresholds: { "checks{kind:content}": ["rate==1"], http_reqs: ["count>0"] },
   scenarios: {
     ramp: {
       executor: "ramping-arrival-rate",

@@ -39,7 +39,11 @@ function browse(client: Client): void {
   const similar = { trick_name: "Kickflip", sport: "skateboarding" };
   client.call<Page<Named>>("similar_tricks", similar, (it) => it.results.length > 0);
   const query = "Video Days";
-  client.call<Page<{ title: string }>>("search_films", { query }, (it) => it.results[0]?.title === query);
+  client.call<Page<{ title: string }>>(
+    "search_films",
+    { query },
+    (it) => it.results[0]?.title === query,
+  );
   const featuring = { trick_name: "Kickflip" };
   client.call("films_featuring_trick", featuring, (it) => JSON.stringify(it).includes("Kickflip"));
 
@@ -54,7 +58,11 @@ function deleteAndUndo(client: Client): void {
   const list = { title: `Smoke ${unique()}`, tricks: ["Kickflip"], sport: "skateboarding" };
   const list_id = client.call<Written>("create_tricklist", list, (it) => it.success).listId;
   const remove = () =>
-    client.call<Written>("delete_tricklist", { list_id, idempotency_key: unique() }, (it) => it.success);
+    client.call<Written>(
+      "delete_tricklist",
+      { list_id, idempotency_key: unique() },
+      (it) => it.success,
+    );
   undo(client, remove().changeId);
   const { lists } = client.call<Lists>("get_user_tricklists", { list_id }, (it) => !it.truncated);
   expect("undo brings the list back", lists[0]?.tricks[0]?.name === "Kickflip", lists);

@@ -28,7 +28,10 @@ function subject(run: string, storm: number) {
 }
 
 function underOneKey(client: Client, tool: string, input: object): void {
-  const copies = Array<Record<string, unknown>>(COPIES).fill({ ...input, idempotency_key: unique() });
+  const copies = Array<Record<string, unknown>>(COPIES).fill({
+    ...input,
+    idempotency_key: unique(),
+  });
   const replies = client.callAtOnce<Written>(tool, copies, (it) => it.success && it.created);
   const texts = new Set(replies.map((reply) => JSON.stringify({ ...reply, replayed: null })));
   expect("one key gets one reply", texts.size === 1, replies);
