@@ -27,7 +27,7 @@ export const actions = {
   spotsByWord: (client) => {
     const query = pick(SPOT_WORDS);
     const holds = (page: Page<Named>) =>
-      page.results[0]?.name.toLowerCase().includes(query) ?? false;
+      page.results[0]?.name.toLowerCase().replace(/\W/g, "").includes(query) ?? false;
     client.call("search_spots", { query }, holds, "search_spots by word");
   },
 
