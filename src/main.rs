@@ -3,6 +3,8 @@
 mod catalog;
 mod cli;
 mod client;
+#[cfg(feature = "companion")]
+mod companion;
 mod domain;
 mod embedding;
 mod http;

@@ -37,6 +37,18 @@ enum Command {
     Call(call::Call),
     /// Load a file of spots, tricks, events, films or knowledge into the catalogue
     Import(Box<import::Import>),
+    /// Talk to the companion, in a terminal or one piped line at a time
+    #[cfg(feature = "companion")]
+    Chat {
+        /// The rider
+        #[arg(long, env = "MCP_DEV_USER_ID", default_value = "local", value_parser = service::rider_id)]
+        user: crate::domain::RiderId,
+        #[command(flatten)]
+        chat: Box<crate::companion::Chat>,
+    },
+    /// Run the companion as a Telegram bot
+    #[cfg(feature = "companion")]
+    Telegram(Box<crate::companion::Telegram>),
     /// Add what the store lacks of the starter catalogue
     Seed(store::StoreFlags),
     /// Download the embedding model, for MCP_MODEL_DIR or ahead of the first run
@@ -51,11 +63,17 @@ impl Cli {
         let command = self.command.unwrap_or(Command::Serve(Box::new(self.serve)));
         let is_server =
             matches!(command, Command::Serve(_) | Command::Stdio(_) | Command::FetchModel { .. });
+        #[cfg(feature = "companion")]
+        let is_server = is_server || matches!(command, Command::Telegram(_));
         logs::init(if is_server { LevelFilter::INFO } else { LevelFilter::WARN })?;
         match command {
             Command::Serve(serve) => serve.run().await?,
             Command::Stdio(stdio) => stdio.run().await?,
             Command::Call(call) => return call.run().await,
+            #[cfg(feature = "companion")]
+            Command::Chat { user, chat } => return chat.run(user.as_str()).await,
+            #[cfg(feature = "companion")]
+            Command::Telegram(telegram) => telegram.run(service::stop_signal()?).await?,
             Command::Import(import) => import.run().await?,
             Command::Seed(flags) => {
                 let store = flags.connect().await?;

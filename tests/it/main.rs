@@ -7,6 +7,8 @@ mod support;
 
 mod app_data;
 mod arguments;
+#[cfg(feature = "companion")]
+mod companion;
 mod contract;
 mod crashes;
 mod graph;

@@ -1,0 +1,139 @@
+//! A service, a scripted model, and the companion's processes between them. All are on loopback.
+
+mod bot_api;
+mod model;
+mod relay;
+
+use std::{fs, process::Stdio};
+
+use tokio::{io::AsyncWriteExt, net::TcpListener, process::Child};
+
+pub use bot_api::{BotApi, TOKEN};
+pub use model::{Answer, Model, calls, result_of, says, system_prompt};
+pub use relay::{Hold, Relay};
+
+use crate::support::{Ran, Server, Value, World, eventually, json};
+
+pub struct Rig {
+    pub world: World,
+    pub server: Server,
+    pub model: Model,
+}
+
+/// A companion process. It is killed when dropped.
+pub struct Running {
+    process: Child,
+    output: tempfile::TempDir,
+}
+
+impl Rig {
+    pub async fn new() -> Self {
+        Self::with(&[]).await
+    }
+
+    pub async fn with(settings: &[(&str, &str)]) -> Self {
+        let world = World::sqlite().await;
+        Self { server: world.server_with(settings).await, model: Model::start().await, world }
+    }
+
+    pub async fn start(
+        &self,
+        arguments: &[&str],
+        input: &str,
+        settings: &[(&str, &str)],
+    ) -> Running {
+        let mut command = self.world.command(&[("MCP_URL", &self.server.url)]);
+        command.envs(self.model.settings()).envs(settings.iter().copied()).args(arguments);
+        Running::start(command, input).await
+    }
+
+    /// Ana's side of a conversation that must end well.
+    pub async fn chat(&self, input: &str, settings: &[(&str, &str)]) -> Ran {
+        let ran = self.start(&["chat", "--user", "ana"], input, settings).await.finish().await;
+        assert!(ran.ok, "{}{}", ran.stdout, ran.stderr);
+        ran
+    }
+
+    pub async fn interactions(&self, rider: &str) -> Value {
+        let (client, uri) = (self.server.rider(rider), "trickbook://rider/profile");
+        let read = client.rpc("resources/read", json!({ "uri": uri })).await;
+        let profile = read["result"]["contents"][0]["text"].as_str().unwrap();
+        serde_json::from_str::<Value>(profile).unwrap()["interactionCount"].clone()
+    }
+
+    /// Writes a file, and returns its path.
+    pub fn file(&self, name: &str, content: impl ToString) -> String {
+        let path = self.world.folder.path().join(name);
+        fs::write(&path, content.to_string()).unwrap();
+        path.display().to_string()
+    }
+
+    pub fn mcp_json(&self, servers: Value) -> String {
+        self.file(".mcp.json", json!({ "mcpServers": servers }))
+    }
+}
+
+impl Running {
+    pub async fn start(command: std::process::Command, input: &str) -> Self {
+        let output = tempfile::tempdir().unwrap();
+        let file = |name| fs::File::create(output.path().join(name)).unwrap();
+        let mut command = tokio::process::Command::from(command);
+        command.stdin(Stdio::piped()).stdout(file("out")).stderr(file("err"));
+        let mut process = command.kill_on_drop(true).spawn().unwrap();
+        // One that refuses to start may be gone already.
+        let _ = process.stdin.take().unwrap().write_all(input.as_bytes()).await;
+        Self { process, output }
+    }
+
+    pub async fn finish(mut self) -> Ran {
+        let status =
+            eventually("the companion to end", async || self.process.try_wait().unwrap()).await;
+        let read = |name| fs::read_to_string(self.output.path().join(name)).unwrap();
+        Ran { ok: status.success(), stdout: read("out"), stderr: read("err") }
+    }
+
+    pub async fn until_logged(&self, words: &str) {
+        let log = || fs::read_to_string(self.output.path().join("err")).unwrap();
+        eventually(words, async || log().contains(words).then_some(())).await;
+    }
+
+    pub async fn kill(mut self) -> Ran {
+        self.process.start_kill().unwrap();
+        self.finish().await
+    }
+
+    /// Standard error of a process that must refuse to start.
+    pub async fn refusal(self) -> String {
+        let ran = self.finish().await;
+        assert!(!ran.ok, "it ran: {}", ran.stdout);
+        ran.stderr
+    }
+}
+
+/// Returns its address.
+pub async fn serve(router: axum::Router) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, router).into_future());
+    address
+}
+
+/// A port that refuses connections, and that nothing else can take while the socket is held.
+pub fn closed_port() -> (tokio::net::TcpSocket, u16) {
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let port = socket.local_addr().unwrap().port();
+    (socket, port)
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in {text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(!text.contains(part), "{part:?} is in {text}");
+}
