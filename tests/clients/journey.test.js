@@ -43,6 +43,12 @@ async function visit(client, url) {
   const { messages } = await client.getPrompt({ name: "review_progress", arguments: {} });
   assert.match(messages[0].content.text, /Kickflip/);
 
+  const { completion } = await client.complete({
+    ref: { type: "ref/resource", uri: "trickbook://rider/lists/{list_name}" },
+    argument: { name: "list_name", value: "burn" },
+  });
+  assert.deepEqual(completion.values, ["Burnside goals"]);
+
   const failed = await client.callTool({ name: "create_tricklist", arguments: { title: " " } });
   assert.equal(failed.isError, true);
   assert.equal(JSON.parse(failed.content[0].text).code, "invalid_argument");

@@ -67,6 +67,7 @@ export async function connectPythonAs(t, url, rider) {
     listTools: () => ask("list_tools"),
     callTool: (call) => ask("call_tool", call.name, call.arguments),
     readResource: ({ uri }) => ask("read_resource", uri),
+    complete: ({ ref, argument }) => ask("complete", ref, argument),
     getPrompt: (prompt) => ask("get_prompt", prompt.name, prompt.arguments),
   };
 }
