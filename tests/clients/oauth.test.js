@@ -1,22 +1,17 @@
 // A host that is given nothing but the service's URL has to find the sign-in by itself.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { test } from "node:test";
 
 import { call, connect, connectAs, sdk1, sdk2, statuses } from "./support/clients.js";
 import { emptyKeychain, signIn, startProvider } from "./support/provider.js";
-import { serve, sqlite } from "./support/service.js";
+import { freePort, serve, sqlite } from "./support/service.js";
 
 const KICKFLIP = { trick_name: "Kickflip", sport: "skateboarding" };
 
 /** The public URL is the tokens' audience, so the port has to be known before the start. */
 async function serveBehind(t, provider, settings) {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
+  const port = await freePort();
   const address = { MCP_PORT: port, MCP_ADMIN_PORT: 0, MCP_PUBLIC_URL: `http://127.0.0.1:${port}` };
   return serve(t, { ...settings, ...address, JWT_ISSUER: provider.issuer });
 }

@@ -13,10 +13,9 @@ async function launch(t, sdk, settings) {
   const { mcpServers } = await manifest(".mcp.json");
   const env = { ...settings, PATH: path.dirname(BINARY) };
   const transport = new sdk.Stdio({ ...mcpServers.trickbook, env, stderr: "ignore" });
-  const client = await connect(t, sdk, transport);
   // A line on standard output that is not protocol would come here.
-  client.onerror = assert.ifError;
-  return client;
+  transport.onerror = assert.ifError;
+  return connect(t, sdk, transport);
 }
 
 test("two processes on one new SQLite file", async (t) => {

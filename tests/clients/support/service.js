@@ -1,8 +1,10 @@
 // The service and its stores, each living as long as the test that asked for it.
 
 import { execFile, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -50,6 +52,20 @@ export function serve(t, settings) {
     server.on("error", reject);
     server.on("close", () => reject(new Error(`The service exited:\n${log.join("\n")}`)));
   });
+}
+
+/** Picks below the ephemeral range, so that no outgoing connection takes it in the meantime. */
+export async function freePort() {
+  const port = randomInt(12_000, 32_000);
+  const probe = createServer().listen(port, "127.0.0.1");
+  try {
+    await once(probe, "listening");
+  } catch (error) {
+    if (error.code === "EADDRINUSE") return freePort();
+    throw error;
+  }
+  await once(probe.close(), "close");
+  return port;
 }
 
 function stopAfter(t, child, signal) {
