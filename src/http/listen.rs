@@ -1,6 +1,11 @@
 //! Connections. `axum::serve` sets no limit on their number and no time-out on a slow client.
 
-use std::{net::SocketAddr, pin::pin, time::Duration};
+use std::{
+    net::SocketAddr,
+    pin::pin,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 
 use axum::{Router, extract::Request};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
@@ -13,8 +18,10 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower::ServiceExt;
 
 const MOST_CONNECTIONS: usize = 4_096;
-/// For a request's headers, and so also for an idle connection.
-const HEADER_PATIENCE: Duration = Duration::from_secs(20);
+const FIRST_HEADERS_PATIENCE: Duration = Duration::from_secs(10);
+/// For each later request's headers. Proxies keep an idle connection for up to 90 seconds, and
+/// would fail a call that met our closing it.
+const IDLE_PATIENCE: Duration = Duration::from_secs(100);
 /// Ends clients that never read, and lets new replicas get their share of long-lived clients.
 const CONNECTION_LIFE: Duration = Duration::from_secs(600);
 /// Longer than any call.
@@ -43,16 +50,22 @@ pub async fn serve(listener: TcpListener, router: Router, stop: CancellationToke
 
 async fn converse(stream: TcpStream, peer: SocketAddr, router: Router, stop: CancellationToken) {
     let _ = stream.set_nodelay(true);
+    let has_asked = AtomicBool::new(false);
     let service = service_fn(|mut request: Request<Incoming>| {
+        has_asked.store(true, Ordering::Relaxed);
         request.extensions_mut().insert(peer);
         router.clone().oneshot(request)
     });
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEADER_PATIENCE).max_buf_size(64 * 1024);
+    http.timer(TokioTimer::new()).header_read_timeout(IDLE_PATIENCE).max_buf_size(64 * 1024);
     let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
-    let ended = timeout(CONNECTION_LIFE, stop.run_until_cancelled(connection.as_mut())).await;
-    if !matches!(ended, Ok(Some(_))) {
-        connection.as_mut().graceful_shutdown();
-        let _ = timeout(TIME_TO_FINISH, connection).await;
+    for patience in [FIRST_HEADERS_PATIENCE, CONNECTION_LIFE] {
+        match timeout(patience, stop.run_until_cancelled(connection.as_mut())).await {
+            Ok(Some(_ended)) => return,
+            Err(_) if !has_asked.load(Ordering::Relaxed) => return,
+            Ok(None) | Err(_) => {}
+        }
     }
+    connection.as_mut().graceful_shutdown();
+    let _ = timeout(TIME_TO_FINISH, connection).await;
 }

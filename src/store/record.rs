@@ -43,6 +43,14 @@ impl<K: Kind> Record<K> {
         &self.id
     }
 
+    /// Sorts oldest first. Ids alone would not, among those made in one second on two replicas.
+    pub fn seniority(&self) -> (i64, String) {
+        let created = self.document.instant("createdAt").map(|at| at.as_millisecond());
+        let by_id =
+            || Some(self.document.get_object_id("_id").ok()?.timestamp().timestamp_millis());
+        (created.or_else(by_id).unwrap_or(0), self.id.clone())
+    }
+
     pub fn exists(&self) -> bool {
         !self.deleted
     }

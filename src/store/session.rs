@@ -59,7 +59,7 @@ impl Session {
     /// A rider's records of one kind, oldest first.
     pub async fn owned<K: Kind>(&mut self, rider: &RiderId) -> Result<Vec<Record<K>>> {
         let mut records = self.records(Query::Owned(K::COLLECTION, &[rider.as_str()])).await?;
-        records.sort_by(|a, b| a.id().cmp(b.id()));
+        records.sort_by_cached_key(Record::seniority);
         Ok(records)
     }
 

@@ -94,15 +94,19 @@ impl ListView {
 
 /// The first list and trick not yet given. The offset serves if that trick has since gone.
 #[derive(Serialize, Deserialize)]
-struct Bookmark(String, Option<(String, usize)>);
+struct Bookmark {
+    list: (i64, String),
+    trick: Option<(String, usize)>,
+}
 
 /// The ids of the lists that a page may need, and where the list after them starts.
 fn lists_to_open(
     lists: Vec<&List>,
-    from: &Bookmark,
+    from: Option<&Bookmark>,
     limit: usize,
 ) -> (Vec<String>, Option<Bookmark>) {
-    let mut remaining = lists.into_iter().filter(|list| list.id() >= from.0.as_str()).peekable();
+    let is_given = |list: &&List| from.is_some_and(|from| list.seniority() < from.list);
+    let mut remaining = lists.into_iter().skip_while(is_given).peekable();
     let (mut ids, mut entries) = (Vec::new(), 0);
     // A filter may show few tricks of many, so more are read than a page holds.
     while let Some(list) = remaining.next_if(|_| ids.len() < limit && entries < 4 * TRICKS_PER_PAGE)
@@ -110,13 +114,13 @@ fn lists_to_open(
         entries += list.entries().len();
         ids.push(list.id().to_owned());
     }
-    (ids, remaining.next().map(|list| Bookmark(list.id().to_owned(), None)))
+    (ids, remaining.next().map(|list| Bookmark { list: list.seniority(), trick: None }))
 }
 
 impl Rider {
     pub async fn lists(&self, wanted: &ListsWanted) -> Result<Lists> {
         let cursors = Cursors::of(&(&wanted.list, wanted.status));
-        let from = cursors.read(wanted.cursor.as_deref())?.unwrap_or(Bookmark(String::new(), None));
+        let from: Option<Bookmark> = cursors.read(wanted.cursor.as_deref())?;
         let mut session = self.shared.store.session().await?;
         let book = Book::read(&mut session, &self.id).await?;
         let chosen = match &wanted.list {
@@ -124,13 +128,15 @@ impl Rider {
             None => book.lists().collect(),
         };
 
-        let (ids, mut next) = lists_to_open(chosen, &from, wanted.limit.unwrap_or(LISTS_PER_PAGE));
+        let (ids, mut next) =
+            lists_to_open(chosen, from.as_ref(), wanted.limit.unwrap_or(LISTS_PER_PAGE));
         let book = book.open(&mut session, |list| ids.iter().any(|id| id == list.id())).await?;
 
         let (mut lists, mut room) = (Vec::new(), TRICKS_PER_PAGE);
         for list in ids.iter().filter_map(|id| book.list(id)) {
             let items = book.items(list.id());
-            let resume = from.1.as_ref().filter(|_| list.id() == from.0);
+            let resume =
+                from.as_ref().filter(|it| it.list.1 == list.id()).and_then(|it| it.trick.as_ref());
             let start = resume.map_or(0, |(id, offset)| {
                 items.iter().position(|item| item.id == *id).unwrap_or(*offset)
             });
@@ -144,7 +150,7 @@ impl Rider {
             }
             room -= shown.len();
             if cut.is_some() {
-                next = Some(Bookmark(list.id().to_owned(), cut));
+                next = Some(Bookmark { list: list.seniority(), trick: cut });
                 break;
             }
         }

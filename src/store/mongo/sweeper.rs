@@ -7,7 +7,7 @@ use bson::{Document, doc};
 use futures_util::TryStreamExt;
 
 use super::{Mongo, connect::APP_NAME, patiently};
-use crate::{domain::Code, store::Fields};
+use crate::store::Fields;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A live transaction is idle for microseconds. If one is ended by mistake, it is run again.
@@ -15,17 +15,22 @@ const ABANDONED_AFTER_MICROS: i64 = 2_500_000;
 
 impl Mongo {
     pub async fn sweep_forever(&self) {
-        let mut warned = false;
+        let mut refusals = 0;
         loop {
             tokio::time::sleep(INTERVAL).await;
-            if let Err(fault) = patiently(self.sweep()).await
-                && (fault.failure.code != Code::Unavailable || self.format().await.is_ok())
-                && !std::mem::replace(&mut warned, true)
-            {
-                tracing::warn!(
-                    cause = %fault.failure,
-                    "cannot end abandoned transactions; after a crash a rider may wait 90 seconds"
-                );
+            let Err(fault) = patiently(self.sweep()).await else {
+                refusals = 0;
+                continue;
+            };
+            // An outage is no refusal, and nor is one failure during an election.
+            if self.format().await.is_ok() {
+                refusals += 1_u64;
+                if refusals == 3 {
+                    tracing::warn!(
+                        cause = %fault.failure,
+                        "cannot end abandoned transactions; after a crash a rider may wait 90 seconds"
+                    );
+                }
             }
         }
     }
