@@ -13,6 +13,10 @@ HEADERS = {
 }
 
 
+class Unavailable(SystemExit):
+    """The server did not finish within its deadline."""
+
+
 def get(url: str) -> Document:
     with urllib.request.urlopen(url, timeout=30) as response:
         body: Document = json.load(response)
@@ -26,5 +30,6 @@ def call(url: str, request: Request) -> Document:
         reply = json.load(response)
     answer: Document | None = reply.get("result", {}).get("structuredContent")
     if answer is None:
-        raise SystemExit(f"{request.params} failed at {url}: {reply}")
+        failure = Unavailable if '"code":"unavailable"' in str(reply) else SystemExit
+        raise failure(f"{request.params} failed at {url}: {reply}")
     return answer

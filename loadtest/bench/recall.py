@@ -1,7 +1,6 @@
 """Latency of recalling by meaning, up to the most facts that a rider can have."""
 
 import random
-import time
 
 import rig
 from bench import client, dataset
@@ -53,10 +52,10 @@ def run(options: Options) -> str:
 
 def _wait_for_meaning(replica: rig.Replica, request: Request, count: int) -> None:
     def has_read_all() -> bool:
-        # A recall embeds missing facts itself, in competition with the work in the background.
-        time.sleep(count / 200)
-        answer = client.call(replica.url, request)
+        try:
+            answer = client.call(replica.url, request)
+        except client.Unavailable:
+            return False
         return bool(answer["total"] == count and answer["matchedBy"] == "meaning")
 
-    client.call(replica.url, request)
     replica.wait_for(f"the vectors of {count} facts", has_read_all, 600)
