@@ -1,148 +1,144 @@
 //! `import`: load a file into the catalogue.
 
-use std::{collections::HashMap, path::PathBuf, time::Duration};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use bson::{Document, doc};
-use clap::Args;
-use serde_json::Value;
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use encoding_rs::Encoding;
+use indicatif::ProgressBar;
+use jiff::tz::TimeZone;
 
-use super::store::StoreFlags;
+use super::{confirm::Confirm, store::StoreFlags};
 use crate::{
-    domain::{
-        self, Coordinates, Digest, Sport, Vocabulary,
-        records::{Edge, Place, Spot, Trick},
-        text::{name_key, slug},
+    domain::{Sport, Vocabulary},
+    import::{
+        DateOrder, Draft, Options, Plan,
+        kinds::{self, Kind},
+        seed, tally,
     },
-    import::seed,
-    store::{Change, Collection, Fields, Query, Session, Work, shapes::Writable},
+    store::shapes::Shape,
 };
+
+#[derive(Clone, Copy, ValueEnum)]
+enum What {
+    Spots,
+    Tricks,
+    Events,
+    Films,
+    Knowledge,
+}
 
 #[derive(Args)]
 pub struct Import {
-    #[arg(value_parser = ["spots", "tricks"])]
-    kind: String,
+    /// What the file holds
+    kind: What,
+    /// CSV, TSV, JSON, JSON Lines, GeoJSON, GPX or KML
     file: PathBuf,
-    #[arg(long, value_parser = Sport::choose)]
-    sport: Option<Sport>,
-    #[arg(long, value_name = "FIELD=COLUMN")]
-    map: Vec<String>,
-    #[arg(long = "where", value_name = "FIELD=VALUE")]
-    filters: Vec<String>,
-    #[arg(long)]
+    /// The sport of rows that name none. Spots, events and films can have several
+    #[arg(long, value_delimiter = ',', value_parser = Sport::choose)]
+    sport: Vec<Sport>,
+    /// Read a field from this column, or with FIELD= from none. Can be repeated
+    #[arg(long, value_name = "FIELD=COLUMN", value_parser = pair)]
+    map: Vec<(String, String)>,
+    /// Take only rows with this value in a column. Can be repeated
+    #[arg(long = "where", value_name = "FIELD=VALUE", value_parser = pair)]
+    filters: Vec<(String, String)>,
+    /// The attribution that results will carry
+    #[arg(long, value_parser = text)]
     credit: Option<String>,
-    #[arg(long, short)]
-    yes: bool,
+    /// A name for the data set, so that a newer edition updates this one
+    #[arg(long, value_parser = text)]
+    source: Option<String>,
+    /// Such as windows-1252 or shift_jis. A byte-order mark overrides it
+    #[arg(long, default_value = "utf-8", value_parser = encoding)]
+    encoding: &'static Encoding,
+    /// How to read a date such as 04/07/2031, if the file does not show it
+    #[arg(long)]
+    date_order: Option<DateOrder>,
+    /// The time zone of events that name none, such as Europe/Oslo [default: UTC]
+    #[arg(long, value_parser = TimeZone::get)]
+    timezone: Option<TimeZone>,
+    /// Print the summary and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    confirm: Confirm,
     #[command(flatten)]
     store: StoreFlags,
 }
 
 impl Import {
     pub async fn run(self) -> Result<()> {
-        let store = self.store.connect().await?;
-        store.prepare().await?;
-        seed::if_new(&store).await?;
-        let (collection, mut documents) = match self.kind.as_str() {
-            "spots" => (Collection::Spots, self.spots()?),
-            _ => (Collection::Tricks, self.tricks(&store.catalog().await?)?),
+        match self.kind {
+            What::Spots => self.load::<kinds::Spots>().await,
+            What::Tricks => self.load::<kinds::Tricks>().await,
+            What::Events => self.load::<kinds::Events>().await,
+            What::Films => self.load::<kinds::Films>().await,
+            What::Knowledge => self.load::<kinds::Entries>().await,
+        }
+    }
+
+    async fn load<K: Kind>(self) -> Result<()> {
+        let Self {
+            file,
+            encoding,
+            sport: sports,
+            map,
+            filters,
+            source,
+            credit,
+            date_order,
+            timezone,
+            ..
+        } = self;
+        let options =
+            Options { file, encoding, sports, map, filters, source, credit, date_order, timezone };
+        let draft = Draft::<K>::read(&options);
+        let draft = draft.with_context(|| format!("cannot import {}", options.file.display()))?;
+
+        let (store, collection) = (self.store.connect().await?, K::Record::COLLECTION);
+        store.check().await?;
+        if store.is_sqlite() && !self.dry_run {
+            store.prepare().await?;
+            seed::if_new(&store).await?;
+        }
+        let stored = match store.exists()? {
+            true => store.documents(collection).await?,
+            false => seed::documents(collection)?,
         };
-        for document in &mut documents {
-            document.insert("mcpImport", doc! { "credit": &self.credit });
+        let plan = Plan::new(draft, stored, &options);
+        print!("{}", plan.summary);
+        let expected = tally(&plan.expected(), K::NOUN);
+        if self.dry_run {
+            println!(
+                "Dry run, so nothing was written. In the {} there would be {expected}.",
+                store.describe()
+            );
+            return Ok(());
         }
-        let mut added = 0;
-        for batch in documents.chunks(500) {
-            let deadline = tokio::time::Instant::now() + Duration::from_secs(60);
-            added += store.transact("mcp:import", deadline, &Insert(collection, batch)).await?;
+        if !store.is_sqlite() && plan.writes() > 0 {
+            self.confirm
+                .ask(&format!("In the {} there will be {expected}. Go on?", store.describe()))?;
+            store.prepare().await?;
         }
-        println!("Added {added} {}.", self.kind);
+        let bar = ProgressBar::new(plan.writes() as u64);
+        let written = plan.write(&store, |count| bar.inc(count as u64)).await;
+        bar.finish_and_clear();
+        let outcomes = written.context("the import stopped part-way; run it again to finish")?;
+        println!("{} in the {}.", tally(&outcomes, K::NOUN), store.describe());
         Ok(())
-    }
-
-    fn spots(&self) -> Result<Vec<Document>> {
-        let mut documents = Vec::new();
-        for row in csv::Reader::from_path(&self.file)?.deserialize() {
-            let row: HashMap<String, String> = row?;
-            let cell = |names: &[&str]| {
-                let mapped = self.map.iter().filter_map(|it| it.split_once('='));
-                let mapped = mapped.filter(|it| names.contains(&it.0)).map(|it| it.1);
-                let found = mapped.chain(names.iter().copied()).find_map(|name| row.get(name));
-                found.filter(|it| !it.is_empty()).cloned()
-            };
-            let mut filters = self.filters.iter().filter_map(|it| it.split_once('='));
-            if !filters.all(|(field, value)| row.get(field).is_some_and(|it| it == value)) {
-                continue;
-            }
-            let latitude = cell(&["latitude", "lat"]).context("no latitude")?;
-            let longitude = cell(&["longitude", "lon", "lng"]).context("no longitude")?;
-            let name = cell(&["name"]).unwrap_or("Unnamed spot".into());
-            let own_id = cell(&["id"]).unwrap_or_default();
-            let spot = Spot {
-                id: Digest::of(&[&own_id, &name, &latitude, &longitude]).hex(12),
-                name,
-                place: Place {
-                    city: cell(&["city", "locality"]),
-                    state: cell(&["state", "region"]),
-                    country: cell(&["country"]),
-                    coordinates: Coordinates::parse(latitude.parse()?, longitude.parse()?),
-                },
-                description: cell(&["description"]),
-                sports: self.sport.into_iter().collect(),
-                ..Spot::default()
-            };
-            documents.push(spot.write());
-        }
-        Ok(documents)
-    }
-
-    fn tricks(&self, stored: &[Trick]) -> Result<Vec<Document>> {
-        let Some(sport) = self.sport else { bail!("give --sport") };
-        let rows: Vec<Value> = serde_json::from_slice(&std::fs::read(&self.file)?)?;
-        let text = |row: &Value, field| row.get(field).and_then(Value::as_str).map(str::to_owned);
-        let mut ids = HashMap::new();
-        let mut fresh = Vec::new();
-        for row in &rows {
-            let whole = text(row, "name").context("no name")?;
-            let mut names = whole.split(['(', ')']).map(str::trim).filter(|it| !it.is_empty());
-            let name = names.next().context("no name")?.to_owned();
-            let key = name_key(&name);
-            let twin = (stored.iter())
-                .find(|it| it.sport == Some(sport) && it.names().any(|it| name_key(it) == key));
-            let id = twin.map_or(Digest::of(&[sport.name(), &key]).hex(12), |it| it.id.clone());
-            ids.extend(text(row, "id").map(|own| (name_key(&own), id.clone())));
-            ids.insert(key, id.clone());
-            let trick = Trick {
-                id,
-                slug: Some(slug(&name)),
-                name,
-                aliases: names.map(Into::into).collect(),
-                category: Some(sport.category().into()),
-                description: text(row, "description"),
-                ..Trick::default()
-            };
-            fresh.extend(twin.is_none().then_some((row, trick)));
-        }
-        let link = |(row, mut trick): (&Value, Trick)| {
-            let needs = row.get("prerequisites").and_then(Value::as_array).into_iter().flatten();
-            let needs = needs.filter_map(|it| ids.get(&name_key(it.as_str()?)));
-            trick.prerequisites = needs.cloned().map(Edge::to).collect();
-            trick.write()
-        };
-        Ok(fresh.into_iter().map(link).collect())
     }
 }
 
-struct Insert<'a>(Collection, &'a [Document]);
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (left, right) = text.split_once('=').ok_or("it needs an = between its two parts")?;
+    Ok((left.trim().into(), right.trim().into()))
+}
 
-impl Work for Insert<'_> {
-    type Output = usize;
+fn text(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|it| !it.is_empty()).ok_or("it must not be blank")
+}
 
-    async fn run(&self, session: &mut Session) -> domain::Result<(Vec<Change>, usize)> {
-        let ids: Vec<_> = self.1.iter().filter_map(|it| it.id("_id")).collect();
-        let taken = session.find(Query::WithIds(self.0, &ids)).await?;
-        let mut taken: std::collections::HashSet<_> = taken.iter().map(|it| it.id("_id")).collect();
-        let fresh = self.1.iter().filter(|it| taken.insert(it.id("_id")));
-        let changes: Vec<_> = fresh.map(|it| Change::Insert(self.0, it.clone())).collect();
-        let count = changes.len();
-        Ok((changes, count))
-    }
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label(label.as_bytes()).ok_or("it must be an encoding such as windows-1252")
 }

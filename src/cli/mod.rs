@@ -2,7 +2,10 @@
 
 mod auth;
 mod call;
+mod confirm;
+mod copy;
 mod import;
+mod rider;
 mod serve;
 mod service;
 mod stdio;
@@ -51,6 +54,11 @@ enum Command {
     Telegram(Box<crate::companion::Telegram>),
     /// Add what the store lacks of the starter catalogue
     Seed(store::StoreFlags),
+    /// Copy the SQLite store to MongoDB, and verify it
+    Copy(copy::Copy),
+    /// Hand over or remove all that is held on one rider
+    #[command(subcommand)]
+    Rider(rider::Rider),
     /// Download the embedding model, for MCP_MODEL_DIR or ahead of the first run
     FetchModel {
         /// [default: the user's cache folder]
@@ -75,6 +83,8 @@ impl Cli {
             #[cfg(feature = "companion")]
             Command::Telegram(telegram) => telegram.run(service::stop_signal()?).await?,
             Command::Import(import) => import.run().await?,
+            Command::Copy(copy) => copy.run().await?,
+            Command::Rider(rider) => rider.run().await?,
             Command::Seed(flags) => {
                 let store = flags.connect().await?;
                 store.prepare().await?;

@@ -52,6 +52,14 @@ impl StoreFlags {
     }
 }
 
+/// For a command that has no use for a new, empty store.
+pub async fn existing(location: &Location) -> Result<Store> {
+    let store = Store::at(location).await?;
+    store.check().await?;
+    ensure!(store.exists()?, "there is no {}; check MCP_DATA_DIR", store.describe());
+    Ok(store)
+}
+
 fn database_name(name: &str) -> Result<String, &'static str> {
     let fits = (1..64).contains(&name.len()) && !name.contains(['/', '\\', '.', ' ', '"', '$']);
     fits.then(|| name.to_owned())

@@ -1,9 +1,8 @@
 //! Loading the starter catalogue. It only ever adds: what people or the app wrote stays as it is.
 
-use std::{collections::HashMap, time::Duration};
+use std::collections::HashMap;
 
 use bson::{Document, doc};
-use tokio::time::Instant;
 
 use crate::{
     domain::{Coordinates, Result, records::Trick, text::name_key},
@@ -28,6 +27,16 @@ pub async fn if_new(store: &Store) -> Result<()> {
         seed(store).await?;
     }
     Ok(())
+}
+
+/// What a new SQLite file will hold.
+pub fn documents(collection: Collection) -> Result<Vec<Document>> {
+    Ok(match collection {
+        Collection::Tricks => starter::tricks()?.iter().map(Writable::write).collect(),
+        Collection::Spots => starter::spots()?.iter().map(Writable::write).collect(),
+        Collection::Films => starter::films()?.iter().map(Writable::write).collect(),
+        _ => Vec::new(),
+    })
 }
 
 async fn is_seeded(session: &mut Session) -> Result<bool> {
@@ -63,7 +72,10 @@ pub async fn seed(store: &Store) -> Result<Added> {
         starter::films()?.into_iter().filter(|it| !titles.contains(&Some(name_key(&it.title))));
     documents.extend(films.map(|film| (Collection::Films, film.write())));
 
-    store.transact("mcp:seed", Instant::now() + Duration::from_secs(60), &Insert(documents)).await
+    for collection in [Collection::Tricks, Collection::Spots, Collection::Films] {
+        store.create(collection).await;
+    }
+    store.transact("mcp:seed", super::deadline(), &Insert(documents)).await
 }
 
 /// A starter trick that the store has under any of its names is left out, and edges go to that one.

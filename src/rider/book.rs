@@ -106,6 +106,11 @@ impl Book {
         self.lists.iter().filter(|list| list.exists())
     }
 
+    /// The rows of the opened lists, as they are stored.
+    pub fn row_documents(&self) -> Vec<bson::Document> {
+        self.rows.iter().map(|row| row.document().clone()).collect()
+    }
+
     pub fn list(&self, id: &str) -> Option<&List> {
         self.lists().find(|list| list.id() == id)
     }

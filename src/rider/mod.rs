@@ -1,5 +1,6 @@
 //! A rider's use cases: read, decide, commit.
 
+pub mod account;
 mod book;
 pub mod lists;
 pub mod memory;

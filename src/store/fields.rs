@@ -133,9 +133,13 @@ pub(super) fn same(a: &Bson, b: &Bson) -> bool {
         (Bson::Array(a), Bson::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
         }
-        (Bson::Document(a), Bson::Document(b)) => differing(a, b).next().is_none(),
+        (Bson::Document(a), Bson::Document(b)) => same_document(a, b),
         _ => a == b,
     }
+}
+
+pub fn same_document(a: &Document, b: &Document) -> bool {
+    differing(a, b).next().is_none()
 }
 
 /// The names of the fields that are not the same in both.

@@ -20,7 +20,7 @@ use std::{path::PathBuf, sync::Arc};
 
 pub use collection::Collection;
 pub use feed::{Feed, News};
-pub use fields::Fields;
+pub use fields::{Fields, same_document};
 pub use port::{Change, Query};
 pub use record::{Kind, Record};
 pub use session::Session;
@@ -102,6 +102,21 @@ impl Store {
         Ok(())
     }
 
+    /// False for a SQLite file that has yet to be prepared.
+    pub fn exists(&self) -> Result<bool> {
+        match &self.backend {
+            Backend::Mongo(_) => Ok(true),
+            Backend::Sqlite(sqlite) => Ok(sqlite.format()? > 0),
+        }
+    }
+
+    /// Comes before a first insert, as a transaction that spans shards cannot create a collection.
+    pub async fn create(&self, collection: Collection) {
+        if let Backend::Mongo(mongo) = &self.backend {
+            mongo.create(collection).await;
+        }
+    }
+
     /// The chores of a running server. Never returns.
     pub async fn keep_house(self) {
         match &self.backend {
@@ -128,6 +143,12 @@ impl Store {
             Backend::Mongo(mongo) => mongo.scan(collection, fields, visit).await,
             Backend::Sqlite(sqlite) => sqlite.scan(collection, visit),
         }
+    }
+
+    pub async fn documents(&self, collection: Collection) -> Result<Vec<bson::Document>> {
+        let mut documents = Vec::new();
+        self.scan(collection, None, &mut |document| documents.push(document)).await?;
+        Ok(documents)
     }
 
     /// Every public record of one kind.

@@ -1,10 +1,10 @@
 //! A run of reads on one back end, inside a transaction or not.
 
-use std::time::Instant;
+use std::{collections::HashMap, time::Instant};
 
 use bson::Document;
 
-use super::{Backend, Change, Kind, Query, Record, Store, mongo, sqlite};
+use super::{Backend, Change, Collection, Fields, Kind, Query, Record, Store, mongo, sqlite};
 use crate::domain::{Failure, Result, RiderId};
 
 /// A back end's failure, and whether a fresh transaction might get past it.
@@ -50,6 +50,15 @@ impl Session {
             Link::Sqlite(sqlite) => sqlite.find(query),
         };
         self.account("find", started, found)
+    }
+
+    pub async fn by_id(
+        &mut self,
+        collection: Collection,
+        ids: &[String],
+    ) -> Result<HashMap<String, Document>> {
+        let found = self.find(Query::WithIds(collection, ids)).await?;
+        Ok(found.into_iter().filter_map(|it| Some((it.id("_id")?, it))).collect())
     }
 
     pub(super) async fn records<K: Kind>(&mut self, query: Query<'_>) -> Result<Vec<Record<K>>> {

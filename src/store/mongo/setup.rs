@@ -38,6 +38,10 @@ impl Mongo {
         Ok(format.and_then(|format| format.integer("version")).unwrap_or(0))
     }
 
+    pub async fn create(&self, collection: Collection) {
+        report(collection, self.database.create_collection(collection.name()).await);
+    }
+
     /// Nothing here is needed for a right answer, so a user without the privilege can still serve.
     pub async fn prepare(&self) {
         let version = doc! { "$max": { "version": FORMAT_VERSION } };
@@ -54,9 +58,7 @@ impl Mongo {
             report(collection, self.collection(collection).create_indexes(indexes).await);
         });
         // A transaction that spans shards cannot create a collection.
-        let collections = [Locks, Vectors].map(async |collection| {
-            report(collection, self.database.create_collection(collection.name()).await);
-        });
+        let collections = [Locks, Vectors].map(|collection| self.create(collection));
         let all = async {
             report(Collection::Meta, format.await);
             tokio::join!(join_all(indexes), join_all(collections))

@@ -19,7 +19,7 @@ pub use serde_json::{Value, json};
 pub use server::Server;
 #[cfg(feature = "companion")]
 pub use world::Ran;
-pub use world::World;
+pub use world::{Ran, World};
 
 /// Makes each `async fn name(world: &World)` a test on SQLite and a test on MongoDB.
 macro_rules! on_both_stores {
