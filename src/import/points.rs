@@ -49,7 +49,7 @@ pub fn settle(
     if columns.has("latitude") || columns.has("longitude") {
         columns.require("latitude").and(columns.require("longitude"))?;
     }
-    if mapped.is_none() { check_order(rows, columns, kept[0]) } else { Ok(()) }
+    check_order(rows, columns, kept[0])
 }
 
 pub fn is_present(columns: &Columns) -> bool {
@@ -78,15 +78,14 @@ fn check_order(rows: &[Row], columns: &mut Columns, way: &str) -> Result<()> {
         columns.reassign("coordinates", "lonlat");
     // A slip in one row of many is only a bad row.
     } else if swapped > straight && swapped * if swapped > 1 { 20 } else { 2 } >= points.len() {
-        let [fix, keep] = match (way, header("longitude")) {
-            (_, Some(other)) => [[&other, &name], [&name, &other]]
-                .map(|[a, b]| format!("--map latitude={a} --map longitude={b}")),
-            ("lonlat", _) => ["latlon", "lonlat"].map(|way| format!("--map {way}={name}")),
-            _ => ["lonlat", "latlon"].map(|way| format!("--map {way}={name}")),
+        let fix = match (way, header("longitude")) {
+            (_, Some(other)) => format!("--map latitude={other} --map longitude={name}"),
+            ("lonlat", _) => format!("--map latlon={name}"),
+            _ => format!("--map lonlat={name}"),
         };
         bail!(
             "latitude and longitude look swapped: {swapped} of {} latitudes are beyond 90. \
-             If they are, add {fix}; if not, add {keep}",
+             If they are, use {fix}; if not, mend those rows",
             points.len()
         );
     }
@@ -154,10 +153,12 @@ fn pair(value: &Value) -> Option<[String; 2]> {
     }
     well_known_text(value).or_else(|| {
         let text = value.as_str()?.trim().trim_matches(['(', ')', '[', ']']);
-        let halves = [";", ", ", " ", ",", "/"].into_iter().filter_map(|separator| {
-            let (first, second) = text.split_once(separator)?;
+        let cuts =
+            [";", ", ", " ", ",", "/"].into_iter().flat_map(|it| text.match_indices(it).take(8));
+        let halves = cuts.filter_map(|(at, separator)| {
+            let halves = [text.get(..at)?, text.get(at + separator.len()..)?];
             // "45,52" is one number with a decimal comma.
-            (separator != "," || text.contains('.')).then_some([first, second])
+            (separator != "," || text.contains('.')).then_some(halves)
         });
         let is_angle = |half: &&str| angle(half, ['N', 'S']).or(angle(half, ['E', 'W'])).is_some();
         halves.into_iter().find(|halves| halves.iter().all(is_angle)).map(|it| it.map(Into::into))

@@ -165,7 +165,7 @@ async fn a_rider_is_exported_whole_and_erased_alone(world: &World) {
         serde_json::from_str(&world.run_ok(&["rider", "export", &rider]).await).unwrap();
     let counts: Vec<_> =
         RIDERS[..6].iter().map(|it| export[it].as_array().unwrap().len()).collect();
-    assert_eq!(counts, [2, 3, 2, 2, 4, 1]);
+    assert_eq!(counts, [2, 3, 2, 2, 3, 1]);
     assert!(column(&export["spotlists"], "name").contains(&"Road trip"));
     assert!(!export.to_string().contains("Walrus"));
 
