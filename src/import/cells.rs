@@ -21,8 +21,13 @@ pub struct Cells<'a> {
 
 pub fn text_of(value: &Value) -> Option<String> {
     let text = match value {
-        Value::String(text) if text.is_ascii() => text.trim().to_owned(),
-        Value::String(text) => text.trim().nfc().collect(),
+        Value::String(text) if text.bytes().all(|it| (b' '..=b'~').contains(&it)) => {
+            text.trim().to_owned()
+        }
+        Value::String(text) => {
+            let is_text = |letter: &char| !letter.is_control() || letter.is_whitespace();
+            text.nfc().filter(is_text).collect::<String>().trim().to_owned()
+        }
         Value::Number(number) => number.to_string(),
         Value::Bool(flag) => flag.to_string(),
         Value::Array(items) => items.iter().filter_map(text_of).collect::<Vec<_>>().join(", "),

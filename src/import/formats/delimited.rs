@@ -35,6 +35,8 @@ pub fn read(text: &str, wanted: &Wanted) -> Result<Table> {
                 header.len(),
                 char::from(delimiter)
             ))
+        } else if is_total(&record) {
+            Err("it is a row of totals".into())
         } else {
             let cells = record.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
             Ok(cells.map(|(column, cell)| (column, cell.into())).collect())
@@ -59,6 +61,12 @@ fn records(text: &str, delimiter: u8) -> StringRecordsIntoIter<&[u8]> {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(delimiter).has_headers(false).flexible(true);
     builder.from_reader(text.as_bytes()).into_records()
+}
+
+/// A sum of latitudes can pass for a latitude.
+fn is_total(record: &StringRecord) -> bool {
+    let label = record.get(0).unwrap_or_default().trim().trim_end_matches(':').to_lowercase();
+    matches!(label.as_str(), "total" | "totals" | "grand total" | "subtotal")
 }
 
 fn filled(record: &StringRecord) -> usize {

@@ -84,7 +84,7 @@ fn unwrap<'a>(whole: &'a RawValue, wanted: &Wanted) -> Result<Vec<&'a RawValue>>
 fn cells(record: &str) -> Result<Vec<(String, Value)>> {
     let mut cells = Vec::new();
     match serde_json::from_str(record).map_err(|cause| anyhow!("it is not valid JSON: {cause}"))? {
-        Value::Object(mut feature) if feature.get("type").is_some_and(|it| it == "Feature") => {
+        Value::Object(mut feature) if is_feature(&feature) => {
             if let Some(Value::Object(properties)) = feature.remove("properties") {
                 flatten("", properties, &mut cells)?;
             }
@@ -115,6 +115,12 @@ fn flatten(path: &str, object: Map<String, Value>, cells: &mut Vec<(String, Valu
         }
     }
     Ok(())
+}
+
+fn is_feature(record: &Map<String, Value>) -> bool {
+    record.contains_key("geometry")
+        && (record.contains_key("properties")
+            || record.get("type").is_some_and(|it| it == "Feature"))
 }
 
 fn is_geometry(shape: &Map<String, Value>) -> bool {

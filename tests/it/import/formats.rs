@@ -104,7 +104,7 @@ async fn a_bad_row_is_reported_by_its_line_and_the_rest_go_in() {
     let world = World::sqlite().await;
     let csv = "name,lat,lon,url\r\n\r\n\"Two\r\nlines\",1.5,122,javascript:alert(1)\r\nNorth,95,2,\r\n\r\n\
         Words,north,2,\r\nNull Island,0,0,\r\nCommas,45,5,12,5\r\nBlank,,,\r\nLast,3,4,\r\n\
-        Open,5,6,\"x\r\nSwallowed,7,8,\r\n";
+        Total,9,9,\r\nOpen,5,6,\"x\r\nSwallowed,7,8,\r\n";
     let causes = [
         "line 3: the website \"javascript:alert(1)\" is not",
         "line 5: latitude 95",
@@ -112,7 +112,8 @@ async fn a_bad_row_is_reported_by_its_line_and_the_rest_go_in() {
         "line 8: its coordinates are 0, 0",
         "line 9: it has 5 cells",
         "line 10: it has no coordinates",
-        "line 12: a quotation mark is not closed",
+        "line 12: it is a row of totals",
+        "line 13: a quotation mark is not closed",
     ];
     assert_says(&import(&world, "a.csv", csv, "spots").await, &causes);
     let lines = "{\"name\": \"Lines\", \"lat\": 5, \"lon\": 6}\n{\"name\": \n";
