@@ -26,7 +26,7 @@ pub fn text_of(value: &Value) -> Option<String> {
         }
         Value::String(text) => {
             let is_text = |letter: &char| !letter.is_control() || letter.is_whitespace();
-            text.nfc().filter(is_text).collect::<String>().trim().to_owned()
+            text.nfc().filter(is_text).collect::<String>().replace('\u{a0}', " ").trim().to_owned()
         }
         Value::Number(number) => number.to_string(),
         Value::Bool(flag) => flag.to_string(),

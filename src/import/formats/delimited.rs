@@ -22,7 +22,7 @@ pub fn read(text: &str, wanted: &Wanted) -> Result<Table> {
         let Some(record) = records.next().transpose()? else { return Ok(table) };
         let end = records.reader().position().byte() as usize;
         let written = text.get(start..end).unwrap_or_default().trim_start_matches('\n');
-        if filled(&record) == 0 || record == header {
+        if filled(&record) == 0 || record == header || written.trim() == "```" {
             continue;
         }
         let spans = written.trim_end().lines().count();

@@ -51,7 +51,7 @@ impl Table {
         let table = match (extension.as_str(), text.trim_start().chars().next()) {
             (_, None) => bail!("it is empty"),
             ("csv" | "tsv", _) => delimited::read(&text, wanted),
-            ("jsonl" | "ndjson", Some('{')) => json::read_lines(&text),
+            ("jsonl" | "ndjson", Some(first)) if first != '[' => json::read_lines(&text),
             ("json" | "geojson", _) | (_, Some('{' | '[')) => json::read(&text, wanted),
             ("gpx" | "kml", _) | (_, Some('<')) => xml::read(&text),
             _ => delimited::read(&text, wanted),

@@ -17,8 +17,6 @@ pub use mongod::Mongod;
 pub use proxy::Proxy;
 pub use serde_json::{Value, json};
 pub use server::Server;
-#[cfg(feature = "companion")]
-pub use world::Ran;
 pub use world::{Ran, World};
 
 /// Makes each `async fn name(world: &World)` a test on SQLite and a test on MongoDB.
