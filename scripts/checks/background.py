@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from pymongo import MongoClient
 
@@ -21,13 +22,14 @@ def expect_locks_to_be_freed(uri: str) -> None:
         for _ in range(5):
             _kill_while_writing(victim)
             started = time.monotonic()
-            rig.wait_until("riders' locks", lambda: _all_can_write(survivor), LOCK_PATIENCE_SECONDS)
+            with ThreadPoolExecutor(len(RIDERS)) as writers:
+                list(writers.map(partial(_write_once_free, survivor), RIDERS))
             if swept := total(survivor, "trickbook_swept_transactions_total"):
                 break
             victim.start()
             victim.wait_until_ready()
         seconds = time.monotonic() - started
-        expect(f"a killed replica's {swept:.0f} locks were freed in {seconds:.1f} s", swept)
+        expect(f"a killed replica's riders could all write again after {seconds:.1f} s", swept)
 
 
 def _write(connection: Connection, rider: str) -> None:
@@ -49,13 +51,14 @@ def _kill_while_writing(replica: rig.Replica) -> None:
             replica.kill()
 
 
-def _all_can_write(replica: rig.Replica) -> bool:
-    try:
-        for rider in RIDERS:
+def _write_once_free(replica: rig.Replica, rider: str) -> None:
+    def written() -> bool:
+        with suppress(CallFailed):
             _write(Connection(replica.port), rider)
-    except CallFailed:
+            return True
         return False
-    return True
+
+    rig.wait_until(f"the lock of {rider}", written, LOCK_PATIENCE_SECONDS)
 
 
 def expect_catalogue_to_follow(uri: str, situation: str) -> None:

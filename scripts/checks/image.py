@@ -15,11 +15,7 @@ from checks.verdict import expect, output
 CERTIFICATES = Path("/etc/ssl/certs/ca-certificates.crt")
 # All that distroless/cc offers the binary.
 LIBRARIES = ["libc.so.6", "libm.so.6", "libgcc_s.so.1"]
-UNOPTIMISED = """
-[profile.release.package]
-trickbook-mcp.opt-level = 0
-rmcp.opt-level = 0
-"""
+UNOPTIMISED = "profile.release.package.trickbook-mcp.opt-level = 0"
 
 
 class Buildah:
@@ -69,6 +65,8 @@ def stand_in_bases(buildah: Buildah, warm_target: Path | None) -> list[str]:
     return [
         "--build-arg=BUILD_BASE=localhost/build-base",
         "--build-arg=RUNTIME_BASE=localhost/runtime-base",
+        # Without the default feature, most of what is in the warm folder would not fit.
+        *(["--build-arg=FEATURES=companion"] if warm_target else []),
         *(f"--volume={mount}" for mount in mounts),
     ]
 
@@ -123,8 +121,8 @@ def main() -> None:
     choice.add_argument(
         "--warm-target",
         type=Path,
-        help="reuse, and write to, the target folder of a release build, and leave what still "
-        "has to be compiled unoptimised",
+        help="reuse, and write to, the target folder of `cargo build --release`; the image then "
+        "has the companion, and our own crate is not optimised",
     )
     options = parser.parse_args()
     with rig.scratch() as directory:
