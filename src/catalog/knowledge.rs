@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde::Serialize;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout_at};
 
 use super::{
     facets,
@@ -116,8 +116,9 @@ impl Shelf<Entry> {
             return Ok((self.ranked(question, None, paging)?, None));
         };
         // The entries' vectors follow the model by a few seconds, which is worth a short wait.
-        let ready = timeout(EMBEDDING_BUDGET, self.embed_all(embedder)).await.unwrap_or(false);
-        let meaning = if ready { embedder.embed(text).await } else { None };
+        let until = Instant::now() + EMBEDDING_BUDGET;
+        let ready = timeout_at(until, self.embed_all(embedder)).await.unwrap_or(false);
+        let meaning = if ready { embedder.embed_by(until, text).await } else { None };
         let matched_by = if meaning.is_some() { MatchedBy::Meaning } else { MatchedBy::Keywords };
         Ok((self.ranked(question, meaning.as_ref(), paging)?, Some(matched_by)))
     }

@@ -4,7 +4,7 @@
 //! depend on the other records, and a cursor holds across replicas and updates.
 
 use tantivy::{
-    Term,
+    Searcher, Term,
     query::{
         BooleanQuery, ConstScoreQuery, DisjunctionMaxQuery, FuzzyTermQuery, Occur, Query, TermQuery,
     },
@@ -48,7 +48,12 @@ pub fn exact(field: Field, text: &str, score: f32) -> Box<dyn Query> {
     Box::new(ConstScoreQuery::new(Box::new(term), score))
 }
 
-pub fn query(text: &str, strictness: Strictness) -> Box<dyn Query> {
+/// Terms that no record has are left out, as each union that is spared saves a buffer of 32 KiB.
+pub fn query(text: &str, strictness: Strictness, index: &Searcher) -> Box<dyn Query> {
+    let indexed = |field, text: &str, score| {
+        let found = index.doc_freq(&Term::from_field_text(field, text));
+        found.map_or(true, |count| count > 0).then(|| exact(field, text, score))
+    };
     let mut words = terms::split(text);
     words.truncate(MOST_WORDS);
     let forgive = strictness == Strictness::ForgiveTypos && words.len() <= MOST_FORGIVEN_WORDS;
@@ -57,18 +62,26 @@ pub fn query(text: &str, strictness: Strictness) -> Box<dyn Query> {
 
     let mut clauses = Vec::new();
     for (position, word) in words.iter().enumerate() {
+        if !is_subject(word) {
+            // A filler only settles a tie between names.
+            let tie = indexed(NAME, &word.term, 1.0).filter(|_| strictness != Strictness::AnyWord);
+            clauses.extend(tie.map(|tie| (Occur::Should, tie)));
+            continue;
+        }
         let before = position.checked_sub(1).and_then(|it| words.get(it)?.joined(word));
         let after = words.get(position + 1).and_then(|next| word.joined(next));
         let joined: Vec<_> = before.into_iter().chain(after).collect();
-        let mut ways = spellings(word, &joined, is_subject(word));
-        if forgive && is_subject(word) && word.is_spelled() {
+        let mut ways = Vec::new();
+        for term in std::iter::once(&word.term).chain(&joined) {
+            ways.extend(
+                WORD_SCORES.iter().filter_map(|&(field, score)| indexed(field, term, score)),
+            );
+        }
+        if forgive && word.is_spelled() {
             ways.extend(misspellings(&word.term, &joined));
         }
-        let required = is_subject(word) && strictness != Strictness::AnyWord;
-        if is_subject(word) || strictness != Strictness::AnyWord {
-            let occur = if required { Occur::Must } else { Occur::Should };
-            clauses.push((occur, Box::new(DisjunctionMaxQuery::new(ways)) as Box<dyn Query>));
-        }
+        let occur = if strictness == Strictness::AnyWord { Occur::Should } else { Occur::Must };
+        clauses.push((occur, Box::new(DisjunctionMaxQuery::new(ways)) as Box<dyn Query>));
     }
 
     // "how do I learn a tre flip" names the trick as surely as "tre flip" does.
@@ -78,19 +91,10 @@ pub fn query(text: &str, strictness: Strictness) -> Box<dyn Query> {
     keys.extend((subject.len() < words.len()).then(|| subject.concat()));
     let mut any: Vec<Box<dyn Query>> = vec![Box::new(BooleanQuery::new(clauses))];
     for (key, share) in keys.iter().zip([1.0, 0.9]) {
-        any.push(exact(WHOLE_NAME, key, WHOLE_NAME_SCORE * share));
-        any.push(exact(WHOLE_ALIAS, key, WHOLE_ALIAS_SCORE * (0.5 + share)));
+        any.extend(indexed(WHOLE_NAME, key, WHOLE_NAME_SCORE * share));
+        any.extend(indexed(WHOLE_ALIAS, key, WHOLE_ALIAS_SCORE * (0.5 + share)));
     }
     Box::new(BooleanQuery::union(any))
-}
-
-fn spellings(word: &Word, joined: &[String], is_subject: bool) -> Vec<Box<dyn Query>> {
-    if !is_subject {
-        // A filler only settles a tie between names.
-        return vec![exact(NAME, &word.term, 1.0)];
-    }
-    let terms = std::iter::once(&word.term).chain(joined);
-    terms.flat_map(|term| WORD_SCORES.map(|(field, score)| exact(field, term, score))).collect()
 }
 
 fn misspellings(word: &str, joined: &[String]) -> Vec<Box<dyn Query>> {

@@ -190,7 +190,7 @@ impl<R: Indexed> Shelf<R> {
         let mut all: Vec<_> =
             search.facets.iter().map(|it| matching::exact(FACET, it, 0.0)).collect();
         all.extend(search.among.map(|ids| unscored(Box::new(any_id(ids)))));
-        all.extend(search.text.map(|text| matching::query(text, strictness)));
+        all.extend(search.text.map(|text| matching::query(text, strictness, &self.0.searcher)));
         if all.is_empty() {
             all.push(unscored(Box::new(AllQuery)));
         }

@@ -1,6 +1,9 @@
 //! Finding spots by words, place and distance.
 
-use std::sync::Arc;
+use std::{
+    collections::HashSet,
+    sync::{Arc, LazyLock},
+};
 
 use serde::Serialize;
 
@@ -14,7 +17,7 @@ use crate::domain::{
     Coordinates, Direction, Failure, Result, Sport,
     page::{Page, Pager, Paging},
     records::{Spot, SpotTrick},
-    text::is_filler,
+    text::{is_filler, name_key},
 };
 
 /// Words for a kind of place. A name or a search made only of these names no place in particular.
@@ -22,8 +25,14 @@ const KINDS_OF_PLACE: &str = "area bike bmx bowl diy ledge park plaza pumptrack 
     skate skatepark ski snowpark spot street surf unnamed";
 
 fn is_generic(text: &str) -> bool {
-    let is_kind = |term: &str| KINDS_OF_PLACE.split(' ').any(|kind| kind == term);
-    terms::split(text).iter().all(|word| is_kind(&word.term) || is_filler(&word.written))
+    static KINDS: LazyLock<HashSet<&str>> = LazyLock::new(|| KINDS_OF_PLACE.split(' ').collect());
+    terms::split(text).iter().all(|word| KINDS.contains(&*word.term) || is_filler(&word.written))
+}
+
+fn is_same_place(a: &Spot, b: &Spot) -> bool {
+    let points = a.place.coordinates.zip(b.place.coordinates);
+    let is_near = points.is_some_and(|(a, b)| a.km_to(b) < 0.5);
+    a.id == b.id || (is_near && name_key(&a.name) == name_key(&b.name))
 }
 
 impl Indexed for Spot {
@@ -109,8 +118,9 @@ impl Snapshot {
         }
     }
 
-    /// By id, by its whole name, or by words that fit only it.
-    pub fn spot_named(&self, name: &str) -> Result<Arc<Spot>> {
+    /// By id, by its whole name, or by words that fit only it. With it come the ids of all the
+    /// records of that place, as two data sets may each have one.
+    pub fn spot_named(&self, name: &str) -> Result<(Arc<Spot>, Vec<String>)> {
         let mut spots: Vec<_> = self.spots.get(name)?.into_iter().cloned().collect();
         if spots.is_empty() {
             spots = self.spots.named(name)?.into_iter().cloned().collect();
@@ -123,8 +133,15 @@ impl Snapshot {
             self.spot_tricks.with_facet(&spot.id).is_ok_and(|it| !it.is_empty())
         };
         let storied: Vec<_> = spots.iter().take(50).filter(has_history).cloned().collect();
+        let with_twins = |spot: &Arc<Spot>| {
+            let twins = spots.iter().filter(|other| is_same_place(spot, other));
+            (spot.clone(), twins.map(|twin| twin.id.clone()).collect())
+        };
         match (spots.as_slice(), storied.as_slice()) {
-            ([spot], _) | (_, [spot]) => Ok(spot.clone()),
+            (_, [spot]) => Ok(with_twins(spot)),
+            ([spot, ..], []) if spots.iter().all(|other| is_same_place(spot, other)) => {
+                Ok(with_twins(spot))
+            }
             ([], _) => Err(Failure::not_found("No spot has that name. Try search_spots.", vec![])),
             (all, []) | (_, all) => Err(Failure::ambiguous(
                 "Several spots fit that name. Pass the id of one as spot_name.",

@@ -40,11 +40,14 @@ impl StoreFlags {
         Ok(Location::Mongo { uri: uri.trim().to_owned(), database: self.mongodb_database.clone() })
     }
 
-    pub fn sqlite(&self) -> Result<Location> {
+    pub fn folder(&self) -> Result<PathBuf> {
         let folder =
             self.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("trickbook-mcp")));
-        let folder = folder.context("this user has no data folder; set MCP_DATA_DIR")?;
-        Ok(Location::Sqlite { file: folder.join("trickbook.sqlite") })
+        folder.context("this user has no data folder; set MCP_DATA_DIR")
+    }
+
+    pub fn sqlite(&self) -> Result<Location> {
+        Ok(Location::Sqlite { file: self.folder()?.join("trickbook.sqlite") })
     }
 
     pub async fn connect(&self) -> Result<Store> {

@@ -19,6 +19,7 @@ mod threads;
 
 pub use chat::Chat;
 pub use telegram::Telegram;
+pub use threads::Archive;
 
 use character::Character;
 use model::Model;

@@ -1,5 +1,7 @@
 //! When two spellings are the same. Writes and searches both start from these rules.
 
+use std::{collections::HashSet, sync::LazyLock};
+
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 /// Equal for names that differ only in case, accents, spacing, punctuation or bs, fs and sw.
@@ -29,7 +31,8 @@ pub fn is_filler(word: &str) -> bool {
     const FILLERS: &str = "a about am an and any are around at be best by can did do does find for \
         from get good has have how i in is it learn me my near nearby of on or should show some \
         teach that the their there they this to was what whats when where which who why with";
-    FILLERS.split(' ').any(|filler| filler == word)
+    static SET: LazyLock<HashSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
+    SET.contains(word)
 }
 
 /// "rails" finds "rail". Both sides are cut alike, so a wrong cut such as "alp" does no harm.

@@ -7,6 +7,9 @@ pub trait Vocabulary: Copy + PartialEq + 'static {
     const TERMS: &'static [(Self, &'static str, &'static [&'static str])];
 
     fn parse(text: &str) -> Option<Self> {
+        if let Some(term) = Self::TERMS.iter().find(|term| term.1.eq_ignore_ascii_case(text)) {
+            return Some(term.0);
+        }
         let key = name_key(text);
         let spells = |name: &str| {
             let letters = name.bytes().filter(u8::is_ascii_alphanumeric);

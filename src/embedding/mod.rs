@@ -11,6 +11,7 @@ use serde::Serialize;
 use tokio::{
     sync::{Semaphore, SetOnce},
     task::spawn_blocking,
+    time::{Instant, timeout_at},
 };
 
 pub use files::{download, shared_folder};
@@ -18,7 +19,7 @@ pub use files::{download, shared_folder};
 use crate::domain::Vector;
 use model::Model;
 
-/// How long a call spends making vectors that are missing, before it goes by keywords.
+/// How long a call spends on vectors before it goes by keywords.
 pub const EMBEDDING_BUDGET: Duration = Duration::from_millis(2_500);
 
 #[derive(Clone)]
@@ -76,6 +77,12 @@ impl Embedder {
 
     pub async fn loaded(&self) {
         self.model.wait().await;
+    }
+
+    /// `None` too if it cannot be done in time.
+    pub async fn embed_by(&self, deadline: Instant, text: &str) -> Option<Vector> {
+        (Instant::now() < deadline).then_some(())?;
+        timeout_at(deadline, self.embed(text)).await.ok()?
     }
 
     /// `None` while there is no model.

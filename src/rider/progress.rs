@@ -189,11 +189,11 @@ impl Rider {
         })
     }
 
-    pub async fn landed_at(&self, spot_id: &str) -> Result<Vec<Landed>> {
+    pub async fn landed_at(&self, spot_ids: &[String]) -> Result<Vec<Landed>> {
         let book = Book::read_whole(&mut self.shared.store.session().await?, &self.id).await?;
         let there = book.all_items().filter(|item| {
             item.fields.status() == TrickStatus::Complete
-                && item.fields.spot_id().as_deref() == Some(spot_id)
+                && item.fields.spot_id().is_some_and(|id| spot_ids.contains(&id))
         });
         let roll = Roll::new(&self.catalog.tricks, there);
         Ok(standings(&roll).iter().map(|standing| standing.landed(&Zone::default())).collect())

@@ -1,4 +1,7 @@
 //! A run of reads on one back end, inside a transaction or not.
+//!
+//! The driver's futures are boxed because they are large: every future that awaits one would be as
+//! large, and be copied several times in each call, even in a call that never reaches the store.
 
 use std::{collections::HashMap, time::Instant};
 
@@ -32,7 +35,7 @@ enum Link {
 impl Store {
     pub async fn session(&self) -> Result<Session> {
         let link = match &self.backend {
-            Backend::Mongo(mongo) => Link::Mongo(Box::new(mongo.session().await?)),
+            Backend::Mongo(mongo) => Link::Mongo(Box::new(Box::pin(mongo.session()).await?)),
             Backend::Sqlite(sqlite) => Link::Sqlite(sqlite.session()?),
         };
         Ok(Session { link, met_transient_fault: false })
@@ -46,7 +49,7 @@ impl Session {
         }
         let started = Instant::now();
         let found = match &mut self.link {
-            Link::Mongo(mongo) => mongo.find(query).await,
+            Link::Mongo(mongo) => Box::pin(mongo.find(query)).await,
             Link::Sqlite(sqlite) => sqlite.find(query),
         };
         self.account("find", started, found)
@@ -75,7 +78,7 @@ impl Session {
     pub(super) async fn begin(&mut self, lock: &str) -> Result<()> {
         let started = Instant::now();
         let begun = match &mut self.link {
-            Link::Mongo(mongo) => mongo.begin(lock).await,
+            Link::Mongo(mongo) => Box::pin(mongo.begin(lock)).await,
             Link::Sqlite(sqlite) => sqlite.begin(),
         };
         self.account("begin", started, begun)
@@ -84,7 +87,7 @@ impl Session {
     pub(super) async fn apply(&mut self, changes: &[Change]) -> Result<()> {
         let started = Instant::now();
         let applied = match &mut self.link {
-            Link::Mongo(mongo) => mongo.apply(changes).await,
+            Link::Mongo(mongo) => Box::pin(mongo.apply(changes)).await,
             Link::Sqlite(sqlite) => sqlite.apply(changes),
         };
         self.account("apply", started, applied)
@@ -93,7 +96,7 @@ impl Session {
     pub(super) async fn commit(&mut self) -> Result<()> {
         let started = Instant::now();
         let committed = match &mut self.link {
-            Link::Mongo(mongo) => mongo.commit().await,
+            Link::Mongo(mongo) => Box::pin(mongo.commit()).await,
             Link::Sqlite(sqlite) => sqlite.commit(),
         };
         self.account("commit", started, committed)
@@ -102,7 +105,7 @@ impl Session {
     /// Frees the lock now. Dropping the session would too, but only after the next writer began.
     pub(super) async fn abort(mut self) {
         if let Link::Mongo(mongo) = &mut self.link {
-            mongo.abort().await;
+            Box::pin(mongo.abort()).await;
         }
     }
 

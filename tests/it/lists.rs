@@ -293,13 +293,14 @@ async fn progress_follows_the_riders_calendar(world: &World) {
 }
 
 async fn spots_are_saved_and_read_back(world: &World) {
-    let server = world.seed().await.server().await;
+    // The same place again, as an import would bring it.
+    let twin = bson::doc! { "name": "Burnside Skatepark", "approvalStatus": "approved", "latitude": 45.5229, "longitude": -122.6634 };
+    let spot = world.seed().await.put("spots", twin).await;
+    let server = world.server().await;
     let rider = server.rider("ana");
     let saved =
         async || rider.call("search_spots", json!({ "saved": true })).await["results"].clone();
     assert_eq!(saved().await, json!([]));
-    let spot = rider.call("search_spots", json!({ "query": "Burnside" })).await["results"][0]["id"]
-        .clone();
     assert!(rider.call("save_spot", json!({ "spot_id": spot })).await["changeId"].is_string());
     assert!(rider.call("save_spot", json!({ "spot_id": spot })).await.get("changeId").is_none());
     assert_eq!(column(&saved().await, "name"), ["Burnside Skatepark"]);

@@ -1,6 +1,7 @@
 //! Threads in SQLite. A message is stored before anything is done about it, and stays waiting
 //! until its reply has been delivered, so a new process takes up where a killed one stopped.
 
+mod archive;
 mod turn;
 
 use std::{fs, path::Path};
@@ -9,8 +10,10 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::{Connection, Params, Transaction, TransactionBehavior, params};
 use sha2::{Digest, Sha256};
 
+pub use archive::Archive;
 pub use turn::{Step, Turn};
 
+const FILE: &str = "companion.sqlite";
 const FORMAT: i32 = 1;
 /// Telegram offers an unconfirmed update for a day at most.
 const ARRIVAL_SECONDS: i64 = 2 * 24 * 60 * 60;
@@ -28,7 +31,7 @@ pub struct Thread {
 impl Threads {
     /// Two processes with one `claim` would each take the other's turn for a crashed one.
     pub fn open(folder: &Path, claim: &str) -> Result<Self> {
-        let file = folder.join("companion.sqlite");
+        let file = folder.join(FILE);
         let cannot = || format!("cannot use {}; see MCP_DATA_DIR", file.display());
         let digest: String =
             Sha256::digest(claim).iter().take(8).map(|byte| format!("{byte:02x}")).collect();

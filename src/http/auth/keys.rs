@@ -92,7 +92,7 @@ impl Cache {
         if *fetched > asked || !is_allowed() {
             return;
         }
-        match self.fetch().await {
+        match Box::pin(self.fetch()).await {
             Ok(keys) => *self.keys.write().unwrap_or_else(PoisonError::into_inner) = keys,
             Err(error) => {
                 tracing::warn!(cause = format!("{error:#}"), "could not fetch the provider's keys")

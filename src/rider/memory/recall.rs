@@ -2,10 +2,11 @@
 //!
 //! Every fact is ranked and none is cut off, because no similarity separates hits from misses.
 
-use std::{collections::HashSet, time::Instant};
+use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use tokio::time::Instant;
 
 use super::{Basics, Fact, Memory};
 use crate::{
@@ -41,6 +42,7 @@ impl Rider {
     pub async fn recall(&self, query: Option<&str>, paging: Paging) -> Result<Recalled> {
         let paging = Paging { limit: paging.limit.or(Some(DEFAULT_LIMIT)), ..paging };
         let mut pager = Pager::new(&paging, &query)?;
+        let until = Instant::now() + EMBEDDING_BUDGET;
         let mut session = self.shared.store.session().await?;
         let memory = Memory::read(&mut session, self).await?;
         let facts = memory.facts(&self.id);
@@ -51,8 +53,9 @@ impl Rider {
                 [&[query], self.catalog.tricks.synonyms_in(query).as_slice()].concat().join(" ");
             scores = shared_words(&query, &facts);
             matched_by = Some(MatchedBy::Keywords);
-            if let Some(meaning) = self.shared.embedder.embed(&query).await {
-                let vectors = self.vectors_of(&facts, session.owned(&self.id).await?.pop()).await;
+            if let Some(meaning) = self.shared.embedder.embed_by(until, &query).await {
+                let stored = session.owned(&self.id).await?.pop();
+                let vectors = self.vectors_of(&facts, stored, until).await;
                 for (score, vector) in scores.iter_mut().zip(&vectors) {
                     let cosine = vector.as_ref().map(|vector| vector.cosine(&meaning));
                     *score = cosine.map_or(*score, |cosine| cosine + WORDS_WEIGHT * *score);
@@ -70,13 +73,17 @@ impl Rider {
         Ok(Recalled { basics: memory.basics(), facts, total, next_cursor, matched_by })
     }
 
-    async fn vectors_of(&self, facts: &[Fact], stored: Option<Vectors>) -> Vec<Option<Vector>> {
-        let started = Instant::now();
+    async fn vectors_of(
+        &self,
+        facts: &[Fact],
+        stored: Option<Vectors>,
+        until: Instant,
+    ) -> Vec<Option<Vector>> {
         let (mut vectors, mut made) = (Vec::new(), Vec::new());
         for fact in facts {
             let mut vector = stored.as_ref().and_then(|stored| stored.get(&fact.id));
-            if vector.is_none() && started.elapsed() < EMBEDDING_BUDGET {
-                vector = self.shared.embedder.embed(&fact.text).await;
+            if vector.is_none() {
+                vector = self.shared.embedder.embed_by(until, &fact.text).await;
                 made.extend(vector.clone().map(|vector| (fact.id.clone(), vector)));
             }
             vectors.push(vector);

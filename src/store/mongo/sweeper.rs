@@ -15,10 +15,10 @@ const ABANDONED_AFTER_MICROS: i64 = 2_500_000;
 
 impl Mongo {
     pub async fn sweep_forever(&self) {
-        let mut refusals = 0;
+        let (mut refusals, mut ended) = (0, Vec::new());
         loop {
             tokio::time::sleep(INTERVAL).await;
-            let Err(fault) = patiently(self.sweep()).await else {
+            let Err(fault) = patiently(self.sweep(&mut ended)).await else {
                 refusals = 0;
                 continue;
             };
@@ -35,7 +35,8 @@ impl Mongo {
         }
     }
 
-    async fn sweep(&self) -> mongodb::error::Result<()> {
+    /// `ended` is what the last sweep found. mongos goes on listing a transaction that was ended.
+    async fn sweep(&self, ended: &mut Vec<Document>) -> mongodb::error::Result<()> {
         let admin = self.database.client().database("admin");
         let pipeline = [
             doc! { "$currentOp": { "allUsers": false, "idleSessions": true, "localOps": true } },
@@ -45,14 +46,17 @@ impl Mongo {
                 "transaction.timeOpenMicros": { "$gt": ABANDONED_AFTER_MICROS },
                 "transaction.timeInactiveMicros": { "$gt": ABANDONED_AFTER_MICROS },
             } },
+            doc! { "$project": { "lsid.id": 1, "transaction.parameters.txnNumber": 1 } },
         ];
         let abandoned: Vec<Document> = admin.aggregate(pipeline).await?.try_collect().await?;
-        let ids: Vec<_> = abandoned.iter().map(|it| doc! { "id": it.at("lsid.id") }).collect();
+        let new = abandoned.iter().filter(|transaction| !ended.contains(transaction));
+        let ids: Vec<_> = new.map(|it| doc! { "id": it.at("lsid.id") }).collect();
         if !ids.is_empty() {
             admin.run_command(doc! { "killSessions": &ids }).await?;
             metrics::counter!("trickbook_swept_transactions_total").increment(ids.len() as u64);
             tracing::warn!(count = ids.len(), "ended abandoned transactions");
         }
+        *ended = abandoned;
         Ok(())
     }
 }

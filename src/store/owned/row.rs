@@ -94,7 +94,6 @@ impl<'a> TrickFields<'a> {
 
     pub fn status(self) -> TrickStatus {
         match self.0.get_str("checked") {
-            Ok("To Do") => TrickStatus::ToDo,
             Ok(text) if !text.trim().eq_ignore_ascii_case("true") => {
                 TrickStatus::parse(text).unwrap_or_default()
             }

@@ -158,3 +158,23 @@ async fn an_unreachable_api_does_not_put_the_token_in_the_log() {
     running.until_logged("waiting to try Telegram again").await;
     assert_lacks(running.kill().await.stderr, "bot-secret");
 }
+
+#[tokio::test]
+async fn exporting_and_erasing_a_rider_take_in_their_threads_and_no_others() {
+    let (rig, api) = (Rig::new().await, BotApi::start().await);
+    rig.chat("Terminal words\n", &[]).await;
+    let running = bot(&rig, &api, &[]).await;
+    api.writes(BEN, "Telegram words");
+    api.replies(BEN, 1).await;
+    running.kill().await;
+
+    for (rider, own, others) in
+        [("ana", "Terminal words", "Telegram words"), ("tg-2", "Telegram words", "Terminal words")]
+    {
+        let export = rig.world.run_ok(&["rider", "export", rider]).await;
+        assert_has(&export, own);
+        assert_lacks(&export, others);
+        assert_has(rig.world.run_ok(&["rider", "erase", rider]).await, "1 thread");
+        assert_lacks(rig.world.dump().await, own);
+    }
+}

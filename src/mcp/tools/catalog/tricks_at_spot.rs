@@ -43,7 +43,7 @@ struct Done {
 }
 
 async fn run(call: Call, Arguments { spot_name, limit, cursor }: Arguments) -> Result<Answer> {
-    let spot = call.catalog.spot_named(&spot_name)?;
+    let (spot, ids) = call.catalog.spot_named(&spot_name)?;
     let history = call.catalog.history_of(&spot, &Paging { limit: limit.or(Some(20)), cursor })?;
     let history = history.map(|done| {
         let SpotTrick { trick, skater, year, source_url, video_url, verified, .. } =
@@ -51,7 +51,7 @@ async fn run(call: Call, Arguments { spot_name, limit, cursor }: Arguments) -> R
         Done { trick, skater, year, source_url, video_url, verified }
     });
     let my_tricks = match call.rider_if_any()? {
-        Some(rider) => rider.landed_at(&spot.id).await?,
+        Some(rider) => rider.landed_at(&ids).await?,
         None => Vec::new(),
     };
     Ok(Answer { spot: SpotView::new(&spot, None, call.site()), history, my_tricks })
