@@ -57,7 +57,6 @@ services:
     command:
       - --entrypoints.mcp.address=:9101
       - --providers.file.filename=/etc/traefik/routes.yaml
-      - --serverstransport.forwardingtimeouts.idleconntimeout=15s
       - --global.checknewversion=false
     restart: unless-stopped
     ports: ["127.0.0.1:9101:9101"]
