@@ -85,6 +85,8 @@ impl ServiceFlags {
         tokio::spawn(store.clone().keep_house());
         tokio::spawn(service.clone().forget_idle_riders());
         let [(_, spots), (_, tricks), ..] = catalog.loaded().await.snapshot.counts();
+        // Indexing leaves tens of megabytes free, which an idle allocator would never give back.
+        mimalloc::collect(true);
         tracing::info!(store = store.describe(), spots, tricks, "ready");
         if self.embeddings {
             let source = self.model_dir.clone().map_or(Source::Hub, Source::Folder);

@@ -385,3 +385,25 @@ async fn the_catalogue_follows_the_apps_changes(world: &World) {
         shows("search_trickipedia", &[]).await;
     }
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_bad_byte_or_a_field_named_like_extended_json_spoils_nothing_in_mongodb() {
+    let Some(world) = World::mongodb().await else { return };
+    let database = &world.mongo.as_ref().unwrap().1;
+    for (collection, mut document) in
+        [("spots", doc! { "approvalStatus": "approved" }), ("tricklists", list("", RIDER))]
+    {
+        document
+            .extend(doc! { "_id": ObjectId::new(), "name": "Caf~~~", "tags": { "$date": "soon" } });
+        let mut bytes = document.to_vec().unwrap();
+        let at = bytes.windows(3).position(|it| it == b"~~~").unwrap();
+        bytes[at] = 0xE9;
+        let raw = bson::RawDocumentBuf::from_bytes(bytes).unwrap();
+        let insert = bson::rawdoc! { "insert": collection, "documents": [raw] };
+        database.run_raw_command(insert).await.unwrap();
+    }
+    let server = world.server().await;
+    let rider = server.rider(RIDER);
+    assert_eq!(rider.call("search_spots", json!({})).await["results"][0]["name"], "Caf\u{FFFD}~~");
+    assert_eq!(rider.book().await, ["Caf\u{FFFD}~~: "]);
+}

@@ -10,7 +10,7 @@ mod update;
 
 use std::{sync::Arc, time::Duration};
 
-use bson::{Bson, Document, doc};
+use bson::{Bson, Document, RawDocumentBuf, Utf8Lossy, doc};
 use futures_util::TryStreamExt;
 use mongodb::Database;
 
@@ -38,6 +38,10 @@ impl Mongo {
         self.database.collection(collection.name())
     }
 
+    fn raw_collection(&self, collection: Collection) -> mongodb::Collection<RawDocumentBuf> {
+        self.database.collection(collection.name())
+    }
+
     pub async fn scan(
         &self,
         collection: Collection,
@@ -46,14 +50,19 @@ impl Mongo {
     ) -> Result<()> {
         let wanted = fields.unwrap_or_default().iter();
         let projection = wanted.map(|field| (field.to_string(), Bson::Int32(1))).collect();
-        let collection = self.collection(collection);
+        let collection = self.raw_collection(collection);
         let find = collection.find(doc! {}).projection(projection).batch_size(2_000);
         let mut cursor = patiently(find).await?;
-        while let Some(document) = patiently(cursor.try_next()).await? {
-            visit(document);
+        while let Some(raw) = patiently(cursor.try_next()).await? {
+            decode(raw).into_iter().for_each(&mut *visit);
         }
         Ok(())
     }
+}
+
+/// Through serde it costs more, and one field named `$date` or one bad byte fails the whole query.
+fn decode(raw: RawDocumentBuf) -> Option<Document> {
+    Utf8Lossy::<Document>::try_from(raw).ok().map(|lossy| lossy.0)
 }
 
 async fn patiently<T>(

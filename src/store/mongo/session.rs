@@ -10,7 +10,7 @@ use mongodb::{
     options::{FindOptions, Hint},
 };
 
-use super::{Mongo, update};
+use super::{Mongo, decode, update};
 use crate::{
     domain::Failure,
     store::{
@@ -56,10 +56,11 @@ impl Session {
                 (Collection::Receipts, doc! { "rider": rider, "undo": { "$exists": true } })
             }
         };
-        let collection = self.mongo.collection(collection);
+        let collection = self.mongo.raw_collection(collection);
         let find = collection.find(filter).with_options(options);
         let mut cursor = find.session(&mut self.session).await?;
-        Ok(cursor.stream(&mut self.session).try_collect().await?)
+        let found: Vec<_> = cursor.stream(&mut self.session).try_collect().await?;
+        Ok(found.into_iter().filter_map(decode).collect())
     }
 
     /// Writing the lock document makes any two transactions with the same lock conflict.
