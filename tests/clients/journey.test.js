@@ -58,7 +58,7 @@ for (const store of [sqlite, mongodb]) {
   test(`on ${store.name}`, { skip }, async (t) => {
     const env = await store(t);
     const { stdout } = await run(BINARY, ["import", "spots", SKATEPARKS], { env });
-    assert.match(stdout, /Added 27,?480 spots/);
+    assert.match(stdout, /^27480 spots added/m);
     await run(BINARY, ["seed"], { env });
     const url = await serve(t, env);
     for (const [name, connect] of Object.entries(CLIENTS)) {
