@@ -76,6 +76,8 @@ impl<S: Writable> Plan<S> {
                 }
             }
         }
+        // Ids are hashes. In any other order, each batch would rewrite pages all over each index.
+        plan.pending.sort_by_cached_key(|(new, _)| new.id("_id"));
         plan
     }
 
