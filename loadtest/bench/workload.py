@@ -84,6 +84,8 @@ def _rare_words(database: Database[Document]) -> list[Request]:
     fields = ("name", "city", "state", "country")
     text = " ".join(it.get(field, "") for it in database.spots.find() for field in fields).lower()
     words = sorted(word for word in spots if len(spots[word]) == 1 and len(word) > 5)
+    # A plural also finds its singular, which may be another spot's.
+    words = [word for word in words if not word.endswith("s")]
     random.Random(3).shuffle(words)
     alone = [word for word in words[: 3 * RARE_WORDS] if text.count(word) == 1][:RARE_WORDS]
     cases = [({"query": word}, f'"id":"{min(spots[word])}"') for word in alone]
