@@ -151,7 +151,8 @@ async fn our_writes_have_the_apps_shapes_and_keep_fields_that_we_do_not_know(wor
     assert!(row.get_f64("odd").unwrap().is_nan());
 
     rider.call("save_spot", json!({ "spot_id": spot })).await;
-    let spot_lists = world.documents("spotlists").await;
+    let mut spot_lists = world.documents("spotlists").await;
+    spot_lists.sort_by_key(|list| list.contains_key("isDefaultSaved"));
     assert_eq!(spot_lists[0], named);
     for (field, value) in doc! { "userId": RIDER, "isDefaultSaved": true, "name": "Saved Spots", "description": "", "spotIds": [oid(&spot)] }
     {
