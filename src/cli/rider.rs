@@ -2,12 +2,13 @@
 
 use std::io::{Write, stdout};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use bson::{Bson, doc};
 use clap::{Args, Subcommand};
 
 use super::{
     confirm::Confirm,
+    service::rider_id,
     store::{StoreFlags, existing},
 };
 use crate::{
@@ -92,8 +93,4 @@ async fn erase(store: &Store, who: &Who, confirm: &Confirm) -> Result<()> {
         println!("Left {lists}, which only the TrickBook app manages.");
     }
     Ok(())
-}
-
-fn rider_id(text: &str) -> Result<RiderId> {
-    RiderId::parse(text)?.context("that id means nobody")
 }

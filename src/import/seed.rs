@@ -115,9 +115,9 @@ impl Work for Insert {
         {
             let documents = self.0.iter().filter(|it| it.0 == collection).map(|it| &it.1);
             let ids: Vec<_> = documents.clone().filter_map(|document| document.id("_id")).collect();
-            let taken = session.find(Query::WithIds(collection, &ids)).await?;
+            let taken = session.by_id(collection, &ids).await?;
             for document in
-                documents.filter(|new| taken.iter().all(|old| old.get("_id") != new.get("_id")))
+                documents.filter(|new| new.id("_id").is_some_and(|id| !taken.contains_key(&id)))
             {
                 let mut document = document.clone();
                 document.insert("createdAt", bson::DateTime::now());
