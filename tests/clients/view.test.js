@@ -44,15 +44,23 @@ test("the view", async (t) => {
 
   await check("works by keyboard alone, and keeps the focus", async (client, show) => {
     const { page, view } = await show(LISTS);
-    const press = async (...keys) => {
-      for (const key of keys) await page.keyboard.press(key);
+    const focused = (control) => control.and(view.locator(":focus-visible")).waitFor();
+    // The frame is another process, so a key can overtake the focus on its way there.
+    const tabThrough = async (...controls) => {
+      for (const control of controls) {
+        await page.keyboard.press("Tab");
+        await focused(control);
+      }
     };
-    // Past Refresh, the list's heading, and three tricks.
-    await press(...Array(6).fill("Tab"), "Space");
+    const heading = (name) => view.locator("summary", { hasText: name });
+    const tricks = ["Ollie", "Pop Shove-it", "Kickflip", "Heelflip"].map((it) => box(view, it));
+    await tabThrough(view.getByRole("button"), heading("Flatground"), ...tricks);
+    await page.keyboard.press("Space");
     await shows(view, "3 of 5 landed");
     assert.equal((await statuses(client)).Heelflip, "Complete");
-    await box(view, "Heelflip").and(view.locator(":focus-visible")).waitFor();
-    await press("Tab", "Tab", "Enter");
+    await focused(box(view, "Heelflip"));
+    await tabThrough(box(view, "360 Flip"), heading("Mini ramp"));
+    await page.keyboard.press("Enter");
     await box(view, "Drop In").waitFor({ state: "hidden" });
   });
 
