@@ -21,6 +21,7 @@ mod memory;
 mod model;
 mod moving;
 mod outages;
+mod relay;
 mod retries;
 mod search;
 mod startup;

@@ -26,6 +26,7 @@ impl Mongo {
         Ok(Self {
             description: format!("MongoDB database {database} at {}", hosts.join(",")).into(),
             database: Client::with_options(options).map_err(unusable)?.database(database),
+            last_commit: Default::default(),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Catalogue changes, from one change stream.
+//! Catalogue changes, from one change stream, which another replica may be reading for us.
 //!
 //! It is polled and not left waiting: a waiting stream wakes mongod for every rider's write, once
 //! for each replica.
@@ -6,9 +6,12 @@
 use std::time::Duration;
 
 use bson::{Document, doc};
-use mongodb::change_stream::{ChangeStream, event::ResumeToken};
+use mongodb::change_stream::ChangeStream;
 
-use super::{Mongo, patiently};
+use super::{
+    Mongo, patiently,
+    relay::{Position, Relay, Stretch},
+};
 use crate::{
     domain::Result,
     store::{Collection, Fields, News, session::Fault},
@@ -18,13 +21,28 @@ const MOST_PER_POLL: usize = 20_000;
 
 pub struct Feed {
     mongo: Mongo,
+    relay: Relay,
     stream: Option<ChangeStream<Document>>,
     /// How far the caller has been told.
-    position: Option<ResumeToken>,
+    position: Option<Position>,
 }
 
 impl Feed {
     pub async fn poll(&mut self) -> Result<News> {
+        let Some(from) = self.position.clone() else { return self.read_stream().await };
+        let relayed = self.relay.listen().await?;
+        if let Some(whole) = relayed.as_ref().and_then(|parts| Stretch::joining(&from, parts)) {
+            (self.stream, self.position) = (None, Some(whole.to));
+            return Ok(News::Changed(whole.changed));
+        }
+        let news = self.read_stream().await?;
+        if let (None, Some(to), News::Changed(changed)) = (relayed, self.position.clone(), &news) {
+            self.relay.post(Stretch { from, to, changed: changed.clone() });
+        }
+        Ok(news)
+    }
+
+    async fn read_stream(&mut self) -> Result<News> {
         match self.carry_on().await {
             Ok(Some(changed)) => return Ok(News::Changed(changed)),
             Ok(None) => {}
@@ -38,8 +56,7 @@ impl Feed {
             }
         }
         let stream = self.mongo.watch(None).await?;
-        self.position = stream.resume_token();
-        self.stream = Some(stream);
+        self.keep(stream);
         Ok(News::Reload)
     }
 
@@ -64,18 +81,25 @@ impl Feed {
         if !stream.is_alive() {
             return Ok(None);
         }
-        self.position = stream.resume_token();
-        self.stream = Some(stream);
+        self.keep(stream);
         Ok(Some(changed))
+    }
+
+    fn keep(&mut self, stream: ChangeStream<Document>) {
+        let token = stream.resume_token();
+        self.position = token.and_then(|it| bson::serialize_to_document(&it).ok()).map(Position);
+        self.stream = Some(stream);
     }
 }
 
 impl Mongo {
     pub fn feed(&self) -> Feed {
-        Feed { mongo: self.clone(), stream: None, position: None }
+        Feed { mongo: self.clone(), relay: Relay::new(self.clone()), stream: None, position: None }
     }
 
-    async fn watch(&self, after: Option<ResumeToken>) -> Result<ChangeStream<Document>, Fault> {
+    async fn watch(&self, after: Option<Position>) -> Result<ChangeStream<Document>, Fault> {
+        let after = after.map(|it| bson::deserialize_from_document(it.0)).transpose();
+        let after = after.map_err(mongodb::error::Error::from)?;
         let watched = doc! { "$in": Collection::CATALOG.map(Collection::name).to_vec() };
         let pipeline = [
             doc! { "$match": { "$or": [{ "ns.coll": &watched }, { "to.coll": &watched }] } },

@@ -3,16 +3,21 @@
 mod connect;
 mod fault;
 mod feed;
+mod relay;
 mod session;
 mod setup;
 mod sweeper;
 mod update;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use bson::{Bson, Document, RawDocumentBuf, Utf8Lossy, doc};
 use futures_util::TryStreamExt;
 use mongodb::Database;
+use tokio::sync::watch;
 
 pub use feed::Feed;
 pub use session::Session;
@@ -27,6 +32,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub struct Mongo {
     database: Database,
     description: Arc<str>,
+    last_commit: watch::Sender<Option<Instant>>,
 }
 
 impl Mongo {

@@ -1,6 +1,6 @@
 //! The port's queries and changes, as MongoDB commands.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bson::{Bson, Document, doc};
 use futures_util::TryStreamExt;
@@ -108,7 +108,10 @@ impl Session {
     /// Keeps asking until the outcome is known. The caller's deadline ends the wait.
     pub(in crate::store) async fn commit(&mut self) -> Result<(), Fault> {
         loop {
-            let Err(error) = self.session.commit_transaction().await else { return Ok(()) };
+            let Err(error) = self.session.commit_transaction().await else {
+                self.mongo.last_commit.send_replace(Some(Instant::now()));
+                return Ok(());
+            };
             if !error.contains_label(UNKNOWN_TRANSACTION_COMMIT_RESULT) {
                 let mut fault = Fault::from(error);
                 if !fault.transient {
