@@ -1,7 +1,6 @@
 //! Hashes that every replica and every release agree on.
 
-use std::fmt::Write;
-
+use data_encoding::HEXLOWER;
 use sha2::{Digest as _, Sha256};
 
 pub struct Digest([u8; 32]);
@@ -19,10 +18,7 @@ impl Digest {
 
     /// The first `bytes` bytes in hexadecimal. Twelve make a well-formed ObjectId.
     pub fn hex(&self, bytes: usize) -> String {
-        self.0.iter().take(bytes).fold(String::new(), |mut hex, byte| {
-            let _ = write!(hex, "{byte:02x}");
-            hex
-        })
+        HEXLOWER.encode(self.0.get(..bytes).unwrap_or(&self.0))
     }
 
     pub fn number(&self) -> u64 {

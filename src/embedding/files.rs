@@ -85,7 +85,7 @@ async fn fetch(file: &File, path: &Path) -> Result<()> {
             );
         }
     }
-    let hash: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = data_encoding::HEXLOWER.encode(&hash.finalize());
     ensure!(hash == file.sha256, "its SHA-256 is not that of the pinned revision");
     partial.sync_all()?;
     Ok(std::fs::rename(partial_path, path)?)

@@ -1,4 +1,6 @@
 //! rmcp's handler. One is made for each HTTP request, at the cost of an `Arc` clone.
+//!
+//! Large futures are boxed, because rmcp copies the largest of them all for every call.
 
 use std::sync::Arc;
 
@@ -135,7 +137,7 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Reply<ReadResourceResponse> {
-        let read = resources::read(self.request(&context), &request.uri).await;
+        let read = Box::pin(resources::read(self.request(&context), &request.uri)).await;
         read.map(Into::into).map_err(|failure| match failure.code {
             Code::NotFound => {
                 let data = json!({ "uri": request.uri, "candidates": failure.candidates });
@@ -161,7 +163,7 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Reply<GetPromptResponse> {
         let arguments = request.arguments.unwrap_or_default();
-        let prompt = prompts::get(self.request(&context), &request.name, arguments).await;
+        let prompt = Box::pin(prompts::get(self.request(&context), &request.name, arguments)).await;
         prompt.map(Into::into).map_err(protocol_error)
     }
 
@@ -170,7 +172,9 @@ impl ServerHandler for Server {
         request: CompleteRequestParams,
         context: Context,
     ) -> Reply<CompleteResult> {
-        completions::complete(self.request(&context), request).await.map_err(protocol_error)
+        Box::pin(completions::complete(self.request(&context), request))
+            .await
+            .map_err(protocol_error)
     }
 }
 

@@ -3,11 +3,9 @@
 //! The app joins a list to its rows in two ways, through the list's array and through each row's
 //! `list_id`, and old data has them disagree. A trick is on a list if either says so.
 
-use std::{
-    borrow::Cow,
-    collections::{HashMap, HashSet},
-};
+use std::borrow::Cow;
 
+use ahash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use jiff::Timestamp;
 
 use super::write::Edits;
@@ -95,6 +93,7 @@ impl Book {
 
     fn index_rows(&mut self) {
         self.row_by_id.clear();
+        self.row_by_id.reserve(self.rows.len());
         self.rows_by_list.clear();
         for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.exists()) {
             self.row_by_id.insert(row.id().to_owned(), index);
@@ -143,7 +142,7 @@ impl Book {
                 home: Home::Row(index),
             })
         };
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(2 * list.entries().len());
         let mut namesakes: HashMap<_, usize> = HashMap::new();
         for (position, entry) in list.entries().enumerate() {
             if let Some(&index) = entry.row_id.as_ref().and_then(|id| self.row_by_id.get(id)) {
@@ -213,14 +212,18 @@ impl Book {
     }
 
     /// A row that another of the rider's lists also shows stays, on that list.
-    pub fn remove_tricks(&mut self, list_id: &str, homes: &HashSet<Home>) -> Result<()> {
+    pub fn remove_tricks(
+        &mut self,
+        list_id: &str,
+        homes: impl IntoIterator<Item = Home>,
+    ) -> Result<()> {
         let others: Vec<_> = self.lists.iter().filter(|list| list.id() != list_id).collect();
         let holders: HashMap<_, _> = (others.iter())
             .flat_map(|list| list.entries().filter_map(|entry| Some((entry.row_id?, list.id()))))
             .collect();
         let (mut row_ids, mut positions) = (HashSet::new(), HashSet::new());
         for home in homes {
-            let row = match *home {
+            let row = match home {
                 Home::Row(index) => self.rows.get_mut(index),
                 Home::Copy { position, .. } => {
                     positions.insert(position);

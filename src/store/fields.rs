@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use bson::{Bson, Document, oid::ObjectId};
+use data_encoding::HEXLOWER;
 use jiff::Timestamp;
 
 /// Paths are dotted, as in `venue.city`.
@@ -81,7 +82,8 @@ pub(super) fn text_of(value: &Bson) -> Option<Cow<'_, str>> {
 
 pub(super) fn id_of(value: &Bson) -> Option<String> {
     match value {
-        Bson::ObjectId(id) => Some(id.to_hex()),
+        // Several times quicker than `to_hex`, and a book has hundreds.
+        Bson::ObjectId(id) => Some(HEXLOWER.encode(&id.bytes())),
         Bson::String(id) if !id.is_empty() => Some(id.clone()),
         _ => None,
     }

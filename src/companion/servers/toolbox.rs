@@ -95,7 +95,7 @@ pub fn public_name(link: &Link, name: &str) -> String {
         return joined;
     }
     let digest = Sha256::digest(json!([server, name]).to_string());
-    let digest: String = digest.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    let digest = format!("{:.8}", data_encoding::HEXLOWER.encode(&digest));
     let plain = joined.chars().map(|it| if fits_a_name(it) { it } else { '_' });
     format!("{}__{digest}", String::from_iter(plain.take(NAME_CHARS - digest.len() - 2)))
 }

@@ -33,9 +33,8 @@ impl Threads {
     pub fn open(folder: &Path, claim: &str) -> Result<Self> {
         let file = folder.join(FILE);
         let cannot = || format!("cannot use {}; see MCP_DATA_DIR", file.display());
-        let digest: String =
-            Sha256::digest(claim).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
-        let lock = folder.join(format!("companion-{digest}.lock"));
+        let digest = data_encoding::HEXLOWER.encode(&Sha256::digest(claim));
+        let lock = folder.join(format!("companion-{digest:.16}.lock"));
         let lock = create_privately(&lock).with_context(cannot)?;
         match lock.try_lock() {
             Err(fs::TryLockError::WouldBlock) => bail!("{claim} is open in another process"),

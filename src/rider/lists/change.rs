@@ -113,7 +113,7 @@ impl ChangeList {
             }
         }
         twins.iter().for_each(|id| book.note_twin(id));
-        book.remove_tricks(list_id, &homes).map(|()| names)
+        book.remove_tricks(list_id, homes).map(|()| names)
     }
 }
 
@@ -140,7 +140,7 @@ impl Write for DeleteList {
     fn decide(&self, mut book: Book, _: &Rider, _: Timestamp) -> Result<Decision<DeletedList>> {
         let (list_id, name) = identify(&self.0, &mut book)?;
         let homes: HashSet<_> = book.items(&list_id).iter().map(|item| item.home).collect();
-        book.remove_tricks(&list_id, &homes)?;
+        book.remove_tricks(&list_id, homes.iter().copied())?;
         book.list_mut(&list_id)?.delete();
         let message = format!("Deleted \"{name}\" and its {}.", counted(homes.len(), "trick"));
         let reply = DeletedList { list_id, name, total_tricks: homes.len() };
