@@ -242,13 +242,17 @@ fn document(id: &str, slot: u64, card: &Card) -> TantivyDocument {
     document.add_text(ID, id);
     card.facets.iter().for_each(|facet| document.add_text(FACET, facet));
 
-    let aliases = card.aliases.iter().map(|alias| (ALIAS, WHOLE_ALIAS, alias.as_str()));
-    for (field, whole, name) in aliases.chain([(NAME, WHOLE_NAME, card.name)]) {
+    let mut add_name = |field, whole, name: &str| {
         document.add_text(whole, name_key(name));
         let words = terms::split(name);
         terms::of_name(&words).for_each(|term| document.add_text(field, term));
         let parts = words.iter().filter_map(terms::Word::compound_parts).flatten();
         parts.for_each(|part| document.add_text(LABEL, part));
+        words
+    };
+    let respelled = terms::respelled(&add_name(NAME, WHOLE_NAME, card.name));
+    for alias in card.aliases.iter().chain(&respelled) {
+        add_name(ALIAS, WHOLE_ALIAS, alias);
     }
     // "野沢温泉スキー場, Nozawa Onsen" and "360 Flip (Tre Flip)" are each two names.
     if card.name.contains([',', '(']) {

@@ -4,6 +4,9 @@ use crate::domain::text::{is_unspaced, singular, words};
 
 /// Endings that riders also write as a word of their own: "skatepark", "kickflip".
 const COMPOUND_ENDINGS: [&str; 6] = ["park", "flip", "slide", "grind", "whip", "spin"];
+/// Words of place names that are written both short and in full.
+const SHORT_FORMS: [(&str, &str); 4] =
+    [("mt", "mount"), ("mtn", "mountain"), ("st", "saint"), ("ft", "fort")];
 
 /// One unit of a text: a word, a number, or two letters of a script that has no spaces.
 pub struct Word {
@@ -28,6 +31,11 @@ impl Word {
             .then(|| singular(&format!("{}{}", self.written, next.written)).to_owned())
     }
 
+    fn other_form(&self) -> Option<&'static str> {
+        let mut both_ways = SHORT_FORMS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+        both_ways.find(|(form, _)| self.written == *form).map(|(_, other)| other)
+    }
+
     pub fn compound_parts(&self) -> Option<[&str; 2]> {
         let split = |ending| Some([self.term.strip_suffix(ending)?, ending]);
         COMPOUND_ENDINGS.into_iter().find_map(split).filter(|[stem, _]| stem.len() > 2)
@@ -46,6 +54,13 @@ pub fn split(text: &str) -> Vec<Word> {
         }
     }
     split
+}
+
+/// "Mt. Hood" as "mount hood", and the other way round.
+pub fn respelled(name: &[Word]) -> Option<String> {
+    name.iter().find_map(Word::other_form)?;
+    let words = name.iter().map(|word| word.other_form().unwrap_or(&word.written));
+    Some(Vec::from_iter(words).join(" "))
 }
 
 /// Every term under which a name is found: its words, each pair joined, and lone CJK letters.

@@ -23,6 +23,7 @@ async fn spellings_slang_and_typos_find_the_right_record_first(world: &World) {
         "Big Åkerbäcksparken Annex",
         "白馬岩岳スノーフィールド",
         "Old Mill Skate Park",
+        "Fort Alder Bowl",
     ] {
         spot(world, name, 0.0, 0.0).await;
     }
@@ -32,6 +33,9 @@ async fn spellings_slang_and_typos_find_the_right_record_first(world: &World) {
         ("akerbacksparken", "Åkerbäcksparken"),
         ("burnside skate park", "Burnside Skatepark"),
         ("old mill skatepark", "Old Mill Skate Park"),
+        ("mount bachelor", "Mt. Bachelor"),
+        ("saint anton", "St. Anton am Arlberg"),
+        ("ft. alder", "Fort Alder Bowl"),
         ("burnsde", "Burnside Skatepark"),
         ("岩岳", "白馬岩岳スノーフィールド"),
     ] {
