@@ -23,11 +23,12 @@ class Server:
 
 @dataclass
 class Spent:
-    """CPU seconds, and the operations that mongod counted."""
+    """CPU seconds, and the operations and documents read that mongod counted."""
 
     server: float = 0
     mongod: float = 0
     operations: int = 0
+    documents: int = 0
     seconds: float = 0
 
 
@@ -57,20 +58,23 @@ def middle(costs: Sequence[Cost], figure: Callable[[Cost], float]) -> float:
 def metered(stage: Stage, pids: Sequence[int]) -> Iterator[Spent]:
     """The figures are filled in when the block ends."""
 
-    def operations() -> int:
-        return int(sum(stage.database.command("serverStatus")["opcounters"].values()))
+    def counters() -> tuple[int, int]:
+        status = stage.database.command("serverStatus")
+        read = status["metrics"]["queryExecutor"]["scannedObjects"]
+        return sum(status["opcounters"].values()), read
 
     def clocks() -> tuple[float, float, float]:
         servers = sum(map(proc.cpu_seconds, pids))
         return servers, proc.cpu_seconds(stage.mongod.pid), time.monotonic()
 
     spent = Spent()
-    counted, before = operations(), clocks()
+    counted, before = counters(), clocks()
     yield spent
     spent.server, spent.mongod, spent.seconds = (
         end - start for start, end in zip(before, clocks(), strict=True)
     )
-    spent.operations = operations() - counted - 1
+    operations, documents = counters()
+    spent.operations, spent.documents = operations - counted[0] - 1, documents - counted[1]
 
 
 def measure(

@@ -16,6 +16,7 @@ from bench.workload import CALLS
 
 MANY = 3
 MIX = "The mix"
+WARM_UP_SECONDS = 2
 # What the estimate assumes.
 REPLICA_CORES = 2
 SHARD_CORES = 8
@@ -25,14 +26,17 @@ UTILISATION = 0.6
 @dataclass(frozen=True)
 class PerCall:
     operations: float
+    documents: float
     mongod: float
     server: float
 
     @classmethod
     def of(cls, spent: Spent, calls: int, idle: Spent) -> "PerCall":
-        """Operations leave out the polling that goes on with no calls at all. CPU does not."""
-        polls = idle.operations / idle.seconds * spent.seconds
-        return cls((spent.operations - polls) / calls, spent.mongod / calls, spent.server / calls)
+        """The counts leave out the polling that goes on with no calls at all. CPU does not."""
+        scale = spent.seconds / idle.seconds
+        operations = spent.operations - idle.operations * scale
+        documents = spent.documents - idle.documents * scale
+        return cls(*(it / calls for it in (operations, documents, spent.mongod, spent.server)))
 
     @classmethod
     def middle(cls, rounds: list["PerCall"]) -> "PerCall":
@@ -58,6 +62,7 @@ def run(options: Options) -> str:
         return [
             title,
             *(f"{it.operations:z.2f}" for it in both),
+            *(f"{it.documents:z.1f}" for it in both),
             *(micros(it.mongod) for it in both),
             *(micros(it.server) for it in both),
         ]
@@ -67,7 +72,7 @@ def run(options: Options) -> str:
         cpu = median(it.mongod / it.seconds for it in idle[count])
         return [str(count), f"{operations:.1f}", f"{100 * cpu:.1f}"]
 
-    measures = ("Operations", "mongod µs", "Replicas µs")
+    measures = ("Operations", "Documents", "mongod µs", "Replicas µs")
     header = [f"{measure}, {count}" for measure in measures for count in (1, MANY)]
     rest = ["Replicas at rest", "Operations a second", "mongod, % of a core"]
     tables = [table(["Call", *header], map(row, rounds)), table(rest, map(resting, (1, MANY)))]
@@ -87,7 +92,9 @@ def _round(
         time.sleep(options.seconds)
     for call in (CALLS[name] for name in options.calls):
         requests = call.requests(at.database)
-        cost = measure(at, servers, requests, options.seconds, connections, writes=call.writes)
+        # The first second of writes goes before the replicas have come to share a change stream.
+        for seconds in (WARM_UP_SECONDS, options.seconds):
+            cost = measure(at, servers, requests, seconds, connections, writes=call.writes)
         costs[call.title] = PerCall.of(cost.spent, cost.load.calls, idle)
     with metered(at, pids) as spent:
         outcome = k6.run("mix", replicas, {**mix, "LOAD_SECONDS": 3 * options.seconds}).passed()
