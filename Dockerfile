@@ -9,14 +9,14 @@ ARG FEATURES=""
 # Dependencies get a layer of their own, which a change to the source leaves cached.
 COPY Cargo.toml Cargo.lock ./
 RUN mkdir src && echo 'fn main() {}' > src/main.rs \
-    && cargo build --release --locked --no-default-features --features "$FEATURES"
+    && cargo build --profile dist --locked --no-default-features --features "$FEATURES"
 
 COPY data data
 COPY src src
 # COPY keeps old times, and cargo would take the empty program above for up to date.
 RUN touch src/main.rs \
-    && cargo build --release --locked --no-default-features --features "$FEATURES" \
-    && install -D target/release/trickbook-mcp /out/trickbook-mcp
+    && cargo build --profile dist --locked --no-default-features --features "$FEATURES" \
+    && install -D target/dist/trickbook-mcp /out/trickbook-mcp
 
 # Set this to use a mirror of the model hub.
 ARG HF_ENDPOINT=https://huggingface.co

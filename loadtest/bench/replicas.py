@@ -17,6 +17,8 @@ from bench.workload import CALLS
 MANY = 3
 MIX = "The mix"
 WARM_UP_SECONDS = 2
+# Replicas go on sharing a change stream for a while after the last write.
+RELAY_ENDS_SECONDS = 5
 # What the estimate assumes.
 REPLICA_CORES = 2
 SHARD_CORES = 8
@@ -88,6 +90,7 @@ def _round(
     connections = ceil(options.connections / MANY)
     mix = {"LOAD_VUS": options.connections, "LOAD_SECONDS": options.seconds}
     k6.run("mix", replicas, mix).passed()
+    time.sleep(RELAY_ENDS_SECONDS)
     with metered(at, pids) as idle:
         time.sleep(options.seconds)
     for call in (CALLS[name] for name in options.calls):

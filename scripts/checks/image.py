@@ -15,7 +15,6 @@ from checks.verdict import expect, output
 CERTIFICATES = Path("/etc/ssl/certs/ca-certificates.crt")
 # All that distroless/cc offers the binary.
 LIBRARIES = ["libc.so.6", "libm.so.6", "libgcc_s.so.1"]
-UNOPTIMISED = "profile.release.package.trickbook-mcp.opt-level = 0"
 
 
 class Buildah:
@@ -58,15 +57,11 @@ def stand_in_bases(buildah: Buildah, warm_target: Path | None) -> list[str]:
     mounts.append(f"{cargo_home}:{cargo_home}")
     if warm_target:
         mounts.append(f"{warm_target.resolve()}:/src/target")
-        (build / ".cargo").mkdir()
-        (build / ".cargo/config.toml").write_text(UNOPTIMISED)
     env = {"PATH": f"{toolchain}/bin:/usr/bin", "CARGO_HOME": cargo_home}
     buildah.new_base("build-base", build, env)
     return [
         "--build-arg=BUILD_BASE=localhost/build-base",
         "--build-arg=RUNTIME_BASE=localhost/runtime-base",
-        # Without the default feature, most of what is in the warm folder would not fit.
-        *(["--build-arg=FEATURES=companion"] if warm_target else []),
         *(f"--volume={mount}" for mount in mounts),
     ]
 
@@ -121,8 +116,8 @@ def main() -> None:
     choice.add_argument(
         "--warm-target",
         type=Path,
-        help="reuse, and write to, the target folder of `cargo build --release`; the image then "
-        "has the companion, and our own crate is not optimised",
+        help="reuse, and write to, the target folder of "
+        "`cargo build --profile dist --no-default-features`",
     )
     options = parser.parse_args()
     with rig.scratch() as directory:

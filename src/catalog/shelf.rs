@@ -21,6 +21,11 @@ use crate::domain::{
 };
 
 const SLOT: Field = Field::from_field_id(8);
+/// With a fixed buffer, a large catalogue loads as many segments, which then have to be merged.
+const BUFFER_PER_RECORD: usize = 512;
+/// Tantivy takes no less.
+const LEAST_BUFFER: usize = 15_000_000;
+const MOST_BUFFER: usize = 1 << 30;
 
 pub trait Indexed: Send + Sync + 'static {
     fn id(&self) -> &str;
@@ -105,8 +110,9 @@ impl<R: Indexed> Shelf<R> {
 
     fn rewrite(&self, gone: &[String], added: Vec<R>) -> tantivy::Result<Self> {
         let index = self.0.searcher.index();
-        let options = IndexWriterOptions::builder().num_merge_threads(1).build();
-        let mut writer = index.writer_with_options(options)?;
+        let budget = (added.len() * BUFFER_PER_RECORD).clamp(LEAST_BUFFER, MOST_BUFFER);
+        let options = IndexWriterOptions::builder().memory_budget_per_thread(budget);
+        let mut writer = index.writer_with_options(options.num_merge_threads(1).build())?;
         let mut slots = self.0.slots.clone();
         self.each_slot(&any_id(gone), |slot, _| drop(slots.get_mut(slot).map(Option::take)))?;
         if !gone.is_empty() {
