@@ -21,13 +21,8 @@ def run(options: Options) -> str:
                 note(f"{title}: ready in {ready:.2f} s; running the mix for {options.seconds} s")
                 settings = {"LOAD_SECONDS": options.seconds, "LOAD_VUS": options.connections}
                 outcome = k6.run("mix", [replica], settings).passed()
-                memory = [at_rest, *_quarters(outcome.memory), proc.peak_mb(replica.pid)]
+                memory = [at_rest, *outcome.memory_by_quarter(), proc.peak_mb(replica.pid)]
             figures = (f"{megabytes:.1f}" for megabytes in memory)
             rows.append([title, f"{ready:.2f}", f"{outcome.calls:,}", *figures])
     quarters = ["1st quarter", "2nd", "3rd", "4th"]
     return table(["Replica", "Ready, s", "Requests", "MB at start", *quarters, "Peak"], rows)
-
-
-def _quarters(samples: list[float]) -> list[float]:
-    size = max(len(samples) // 4, 1)
-    return [median(samples[min(index * size, len(samples) - 1) :][:size]) for index in range(4)]

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import rig
 from bench import proc
@@ -24,6 +25,10 @@ class Outcome:
     memory: list[float]
     """The first replica's resident megabytes, each second."""
     problems: str | None
+
+    def memory_by_quarter(self) -> list[float]:
+        size, last = max(len(self.memory) // 4, 1), len(self.memory) - 1
+        return [median(self.memory[min(index * size, last) :][:size]) for index in range(4)]
 
     def passed(self) -> "Outcome":
         if self.problems is not None:

@@ -42,10 +42,12 @@ def run(options: Options) -> str:
         _row(call, samples) for call, samples in [*sorted(by_call.items()), ("All", everything)]
     ]
     seconds = max(everything)[0] - min(everything)[0]
+    memory = ", ".join(f"{megabytes:.1f}" for megabytes in outcome.memory_by_quarter())
     report = (
         f"{title}: {outcome.calls:,} requests in {seconds:,.1f} s. "
         f"{outcome.failed_checks:,} of {outcome.checks:,} checks failed or were refused. "
         f"{outcome.dropped:,} actions were due but could not start.\n\n"
+        f"A replica's memory in each quarter of the run: {memory} MB.\n\n"
         f"{table(['Call', 'Requests', 'p50 ms', 'p99 ms'], rows)}\n"
         f"![Throughput and latency over time]({name}.png)\n"
     )
