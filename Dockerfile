@@ -1,5 +1,5 @@
-ARG BUILD_BASE=docker.io/library/rust:1.95-bookworm
-ARG RUNTIME_BASE=gcr.io/distroless/cc-debian12:nonroot
+ARG BUILD_BASE=docker.io/library/rust:1.95-trixie
+ARG RUNTIME_BASE=gcr.io/distroless/cc-debian13:nonroot
 
 FROM ${BUILD_BASE} AS build
 WORKDIR /src

@@ -12,6 +12,8 @@ x-service: &service
     MONGODB_URI: mongodb://mongo:27017/?replicaSet=rs0
     MCP_AUTH: header
     MCP_DRAIN_SECONDS: "3"
+    # The name by which the companion reaches the replicas.
+    MCP_ALLOWED_HOSTS: proxy
 
 x-replica: &replica
   <<: *service
@@ -64,6 +66,31 @@ services:
       - source: routes
         target: /etc/traefik/routes.yaml
     depends_on: [replica-1, replica-2]
+
+  # Started by `docker compose --profile telegram up`. It takes its settings from your shell or from .env.
+  telegram:
+    profiles: [telegram]
+    image: trickbook-companion:local
+    build:
+      context: .
+      args: {FEATURES: companion}
+    pull_policy: build
+    command: [telegram]
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    restart: unless-stopped
+    environment:
+      MCP_URL: http://proxy:9101/mcp
+      COMPANION_MONGODB_URI: mongodb://mongo:27017/trickbook_companion?replicaSet=rs0
+      OPENAI_BASE_URL:
+      OPENAI_API_KEY:
+      COMPANION_MODEL:
+      TELEGRAM_BOT_TOKEN:
+      TELEGRAM_ALLOWED_USERS:
+    # A model on this machine is at http://host.docker.internal:PORT/v1.
+    extra_hosts: ["host.docker.internal:host-gateway"]
+    depends_on: [proxy]
 
 configs:
   routes:

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Sourced by scripts that need programs beyond Rust. Each is installed once, under $TRICKBOOK_TOOLS.
 
-TRICKBOOK_TOOLS="${TRICKBOOK_TOOLS:-$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/target/tools}"
+TRICKBOOK_ROOT="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"
+TRICKBOOK_TOOLS="${TRICKBOOK_TOOLS:-$TRICKBOOK_ROOT/target/tools}"
 export TRICKBOOK_TOOLS
 
 # need_conda NAME PACKAGE...: puts conda-forge's packages on PATH.
@@ -16,15 +17,49 @@ need_conda() {
   PATH="$prefix/bin:$PATH"
 }
 
-# need_python NAME REQUIREMENTS_FILE: puts a virtual environment on PATH.
+# Puts a virtual environment with the packages of requirements.txt on PATH.
 need_python() {
-  local prefix="$TRICKBOOK_TOOLS/$1"
-  if ! cmp --silent "$2" "$prefix/.installed"; then
+  local prefix="$TRICKBOOK_TOOLS/venv" requirements="$TRICKBOOK_ROOT/requirements.txt"
+  if ! cmp --silent "$requirements" "$prefix/.installed"; then
     python3 -m venv --clear "$prefix"
-    "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
-    cp "$2" "$prefix/.installed"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2
+    cp "$requirements" "$prefix/.installed"
   fi
   PATH="$prefix/bin:$PATH"
+}
+
+# Puts Node and the programs of package.json on PATH. Node finds packages only in the checkout.
+need_npm_packages() {
+  need_node
+  local modules="$TRICKBOOK_ROOT/node_modules" lock="$TRICKBOOK_ROOT/package-lock.json"
+  if ! cmp --silent "$lock" "$modules/.installed"; then
+    npm ci --prefix "$TRICKBOOK_ROOT" --no-audit --no-fund --loglevel error >&2
+    cp "$lock" "$modules/.installed"
+  fi
+  PATH="$modules/.bin:$PATH"
+}
+
+# need_pypi NAME PACKAGE...: puts the programs of some Python packages on PATH, behind any `python`.
+need_pypi() {
+  local prefix="$TRICKBOOK_TOOLS/$1"
+  shift
+  if [[ ! -e "$prefix/.installed" ]]; then
+    python3 -m venv --clear "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+    touch "$prefix/.installed"
+  fi
+  PATH="$PATH:$prefix/bin"
+}
+
+# need_npm NAME PACKAGE...: puts the programs of some npm packages on PATH.
+need_npm() {
+  local prefix="$TRICKBOOK_TOOLS/$1"
+  shift
+  if [[ ! -e "$prefix/.installed" ]]; then
+    npm install --no-audit --no-fund --ignore-scripts --prefix "$prefix" "$@" >&2
+    touch "$prefix/.installed"
+  fi
+  PATH="$prefix/node_modules/.bin:$PATH"
 }
 
 # need_debian PACKAGE...: installs the Debian packages that are missing.

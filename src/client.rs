@@ -2,25 +2,29 @@
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::header::{self, HeaderName, HeaderValue};
 use rmcp::{
     RoleClient,
     model::ProtocolVersion,
-    service::{ClientLifecycleMode, ClientServiceExt, RunningService},
+    service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService},
     transport::{
         StreamableHttpClientTransport, streamable_http_client::StreamableHttpClientTransportConfig,
     },
 };
 use url::Url;
 
+use crate::domain::USER_AGENT;
+
 pub type Client = RunningService<RoleClient, ()>;
 
+// Where the service is, and how to identify a rider to it. A doc comment here would become the
+// help text of each command that has these flags.
 #[derive(Args, Clone)]
 pub struct Endpoint {
     /// The service [default: the one on this machine, at MCP_PORT]
     #[arg(long, env = "MCP_URL")]
     pub url: Option<Url>,
-    /// A bearer token, for a service in jwt mode
+    /// A bearer token, for a service that checks tokens
     #[arg(long, env = "MCP_TOKEN")]
     pub token: Option<String>,
     /// The header that names the rider
@@ -30,13 +34,14 @@ pub struct Endpoint {
     port: u16,
 }
 
-/// The newest revision, or the `initialize` handshake with a server that lacks it.
+/// Tries the newest MCP revision, and falls back on the `initialize` handshake of older servers.
 pub fn lifecycle() -> ClientLifecycleMode {
     let preferred_versions = vec![ProtocolVersion::V_2026_07_28];
     ClientLifecycleMode::Auto { preferred_versions, legacy_version: None }
 }
 
 impl Endpoint {
+    /// The address of `/mcp`. A URL that was given with no path gets that one.
     pub fn address(&self) -> String {
         match &self.url {
             Some(url) if url.path() == "/" => format!("{url}mcp"),
@@ -45,22 +50,49 @@ impl Endpoint {
         }
     }
 
-    pub async fn connect(&self, user: Option<&str>) -> Result<Client> {
-        let mut settings = StreamableHttpClientTransportConfig::with_uri(self.address());
-        settings.auth_header = self.token.clone().filter(|token| !token.is_empty());
-        if let Some(user) = user {
-            let user =
-                HeaderValue::from_bytes(user.as_bytes()).context("that rider id cannot be sent")?;
-            settings.custom_headers.insert(self.user_header.clone(), user);
+    pub async fn connect(&self, rider: Option<&str>) -> Result<Client> {
+        let mut config = StreamableHttpClientTransportConfig::with_uri(self.address());
+        config.auth_header = self.token.clone().filter(|token| !token.is_empty());
+        config.custom_headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
+        if let Some(rider) = rider {
+            let header_value = HeaderValue::from_bytes(rider.as_bytes())
+                .context("that rider id cannot be sent")?;
+            config.custom_headers.insert(self.user_header.clone(), header_value);
         }
-        let transport = StreamableHttpClientTransport::from_config(settings);
-        ().serve_with_lifecycle(transport, lifecycle()).await.map_err(|error| {
-            let address = self.address();
-            if error.is_authorization_required() {
-                return anyhow!("{address} needs a valid token; set MCP_TOKEN");
-            }
-            let cause = anyhow!(error).root_cause().to_string();
-            anyhow!("cannot use {address} ({cause}); start `trickbook-mcp serve`, or set MCP_URL")
+        let transport = StreamableHttpClientTransport::from_config(config);
+
+        // In rmcp, `()` is the client that answers no request from the server.
+        let connected = ().serve_with_lifecycle(transport, lifecycle()).await;
+        connected.map_err(|error| self.explain(error))
+    }
+
+    /// A plain request to a route under `/mcp`, with the same credentials. It follows no redirect.
+    #[cfg(feature = "companion")]
+    pub fn request(
+        &self,
+        method: reqwest::Method,
+        route: &str,
+        rider: &str,
+    ) -> reqwest::Result<reqwest::RequestBuilder> {
+        let http = reqwest::Client::builder()
+            .user_agent(USER_AGENT)
+            .redirect(reqwest::redirect::Policy::none())
+            .timeout(std::time::Duration::from_secs(15))
+            .build()?;
+        let url = format!("{}/{route}", self.address().trim_end_matches('/'));
+        let request = http.request(method, url).header(self.user_header.clone(), rider);
+        Ok(match self.token.as_ref().filter(|token| !token.is_empty()) {
+            Some(token) => request.bearer_auth(token),
+            None => request,
         })
+    }
+
+    fn explain(&self, error: ClientInitializeError) -> anyhow::Error {
+        let address = self.address();
+        if error.is_authorization_required() {
+            return anyhow!("{address} needs a valid token; set MCP_TOKEN");
+        }
+        let cause = anyhow!(error).root_cause().to_string();
+        anyhow!("cannot use {address} ({cause}); start `trickbook-mcp serve`, or set MCP_URL")
     }
 }

@@ -5,11 +5,13 @@ mod cli;
 mod client;
 #[cfg(feature = "companion")]
 mod companion;
+mod credentials;
 mod domain;
 mod embedding;
 mod http;
 mod import;
 mod mcp;
+mod records;
 mod rider;
 mod starter;
 mod store;
@@ -17,22 +19,23 @@ mod telemetry;
 
 use std::process::ExitCode;
 
-use clap::FromArgMatches;
+use anyhow::Result;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let cli = cli::Cli::from_arg_matches(&cli::command().get_matches())
-        .unwrap_or_else(|error| error.exit());
-    let outcome = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
-        let outcome = runtime.block_on(cli.run());
-        // Dropping it would wait for a read of standard input, or for the model to load.
-        runtime.shutdown_background();
-        outcome
-    });
-    outcome.unwrap_or_else(|error| {
+    let cli = cli::Cli::parse_or_exit();
+    run(cli).unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+fn run(cli: cli::Cli) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(cli.run());
+    // Dropping the runtime would wait for a read of standard input, or for the model to load.
+    runtime.shutdown_background();
+    outcome
 }

@@ -1,11 +1,14 @@
-//! The starter catalogue in data/, built into the binary.
+//! Reads the starter catalogue in data/, which is built into the binary.
+//!
+//! Tricks, spots and films are seeded into the store, where the app may edit them. Knowledge is
+//! served straight from here.
 
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::domain::{
     Coordinates, Difficulty, Digest, Failure, Result, Sport, Topic, Vocabulary,
     records::{Edge, Film, Knowledge, Place, Spot, Trick},
-    text::{name_key, slug},
+    text::{frozen_key, slug},
 };
 
 const TRICKS: [&str; 10] = [
@@ -20,138 +23,168 @@ const TRICKS: [&str; 10] = [
     include_str!("../data/tricks/rollerblading.toml"),
     include_str!("../data/tricks/longboarding.toml"),
 ];
+const SPOTS: &str = include_str!("../data/spots.toml");
+const FILMS: &str = include_str!("../data/films.toml");
+const KNOWLEDGE: &str = include_str!("../data/knowledge.toml");
+
+/// Names the tricks, spots and films that this build would seed. Any change to them changes it.
+pub fn edition() -> String {
+    let parts = [TRICKS.as_slice(), &[SPOTS, FILMS, env!("CARGO_PKG_VERSION")]].concat();
+    Digest::of(&parts).hex(6)
+}
 
 #[derive(Deserialize)]
-struct File<T> {
+struct StarterFile<T> {
+    /// Only a file of tricks has one, which is the sport of them all.
     sport: Option<Sport>,
     #[serde(alias = "tricks", alias = "spots", alias = "films", alias = "knowledge")]
     records: Vec<T>,
 }
 
-fn parse<T: DeserializeOwned>(text: &str) -> Result<File<T>> {
+fn parse<T: DeserializeOwned>(text: &str) -> Result<StarterFile<T>> {
     toml::from_str(text).map_err(Failure::internal)
 }
 
-/// The same in every store, so that seeding again finds what it made before.
-fn id(group: &str, name: &str) -> String {
-    Digest::of(&["starter", group, &name_key(name)]).hex(12)
+/// An id is the same in every store and every release, so that seeding again finds what it made
+/// before. A record that is renamed in data/ therefore becomes a new record.
+fn starter_id(group: &str, name: &str) -> String {
+    Digest::of(&["starter", group, &frozen_key(name)]).hex(12)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StarterTrick {
+    name: String,
+    #[serde(default)]
+    aliases: Vec<String>,
+    difficulty: Difficulty,
+    /// The names of tricks in the same file.
+    prerequisites: Vec<String>,
+    description: String,
+    steps: Vec<String>,
+    common_mistakes: Vec<String>,
+    safety: Vec<String>,
 }
 
 pub fn tricks() -> Result<Vec<Trick>> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Written {
-        name: String,
-        #[serde(default)]
-        aliases: Vec<String>,
-        difficulty: Difficulty,
-        prerequisites: Vec<String>,
-        description: String,
-        steps: Vec<String>,
-        common_mistakes: Vec<String>,
-        safety: Vec<String>,
-    }
     let mut tricks = Vec::new();
     for text in TRICKS {
-        let File::<Written> { sport, records } = parse(text)?;
-        let id = |name: &str| id(sport.map_or("", Sport::name), name);
-        tricks.extend(records.into_iter().map(|trick| Trick {
-            id: id(&trick.name),
-            slug: Some(slug(&trick.name)),
-            name: trick.name,
-            aliases: trick.aliases,
-            sport,
-            category: sport.map(|sport| sport.category().into()),
-            difficulty: Some(trick.difficulty),
-            description: Some(trick.description),
-            steps: trick.steps,
-            common_mistakes: trick.common_mistakes,
-            safety: trick.safety,
-            prerequisites: trick.prerequisites.iter().map(|name| Edge::to(id(name))).collect(),
-            ..Trick::default()
-        }));
+        let StarterFile::<StarterTrick> { sport, records } = parse(text)?;
+        let id_of = |name: &str| starter_id(sport.map_or("", Sport::name), name);
+        for trick in records {
+            let prerequisites = trick.prerequisites.iter().map(|name| Edge::to(id_of(name)));
+            tricks.push(Trick {
+                id: id_of(&trick.name),
+                slug: Some(slug(&trick.name)),
+                prerequisites: prerequisites.collect(),
+                name: trick.name,
+                aliases: trick.aliases,
+                sport,
+                category: sport.map(|sport| sport.category().into()),
+                difficulty: Some(trick.difficulty),
+                description: Some(trick.description),
+                steps: trick.steps,
+                common_mistakes: trick.common_mistakes,
+                safety: trick.safety,
+                ..Trick::default()
+            });
+        }
     }
     Ok(tricks)
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StarterSpot {
+    name: String,
+    #[serde(default)]
+    aliases: Vec<String>,
+    city: Option<String>,
+    state: Option<String>,
+    country: String,
+    latitude: f64,
+    longitude: f64,
+    sports: Vec<Sport>,
+    category: String,
+    /// The islands, lakes and ranges that the spot belongs to, which the gazetteer lacks.
+    #[serde(default)]
+    tags: Vec<String>,
+    description: String,
+}
+
 pub fn spots() -> Result<Vec<Spot>> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Written {
-        name: String,
-        city: Option<String>,
-        state: Option<String>,
-        country: String,
-        latitude: f64,
-        longitude: f64,
-        sports: Vec<Sport>,
-        category: String,
-        description: String,
+    let mut spots = Vec::new();
+    for spot in parse::<StarterSpot>(SPOTS)?.records {
+        spots.push(Spot {
+            id: starter_id("spots", &spot.name),
+            name: spot.name,
+            aliases: spot.aliases,
+            place: Place {
+                city: spot.city,
+                state: spot.state,
+                country: Some(spot.country),
+                coordinates: Coordinates::parse(spot.latitude, spot.longitude),
+            },
+            category: Some(spot.category),
+            sports: spot.sports,
+            tags: spot.tags,
+            description: Some(spot.description),
+            ..Spot::default()
+        });
     }
-    let spots = parse::<Written>(include_str!("../data/spots.toml"))?.records.into_iter();
-    let read = |spot: Written| Spot {
-        id: id("spots", &spot.name),
-        name: spot.name,
-        place: Place {
-            city: spot.city,
-            state: spot.state,
-            country: Some(spot.country),
-            coordinates: Coordinates::parse(spot.latitude, spot.longitude),
-        },
-        category: Some(spot.category),
-        sports: spot.sports,
-        description: Some(spot.description),
-        ..Spot::default()
-    };
-    Ok(spots.map(read).collect())
+    Ok(spots)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StarterFilm {
+    title: String,
+    produced_by: Option<String>,
+    release_year: Option<i32>,
+    sports: Vec<Sport>,
+    #[serde(default)]
+    riders: Vec<String>,
+    description: String,
+    #[serde(default)]
+    tags: Vec<String>,
 }
 
 pub fn films() -> Result<Vec<Film>> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Written {
-        title: String,
-        produced_by: Option<String>,
-        release_year: Option<i32>,
-        sports: Vec<Sport>,
-        #[serde(default)]
-        riders: Vec<String>,
-        description: String,
-        #[serde(default)]
-        tags: Vec<String>,
+    let mut films = Vec::new();
+    for film in parse::<StarterFilm>(FILMS)?.records {
+        films.push(Film {
+            id: starter_id("films", &film.title),
+            slug: Some(slug(&film.title)),
+            title: film.title,
+            description: Some(film.description),
+            produced_by: film.produced_by,
+            release_year: film.release_year,
+            sports: film.sports,
+            riders: film.riders,
+            tags: film.tags,
+            ..Film::default()
+        });
     }
-    let films = parse::<Written>(include_str!("../data/films.toml"))?.records.into_iter();
-    let read = |film: Written| Film {
-        id: id("films", &film.title),
-        slug: Some(slug(&film.title)),
-        title: film.title,
-        description: Some(film.description),
-        produced_by: film.produced_by,
-        release_year: film.release_year,
-        sports: film.sports,
-        riders: film.riders,
-        tags: film.tags,
-        ..Film::default()
-    };
-    Ok(films.map(read).collect())
+    Ok(films)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StarterKnowledge {
+    sport: Sport,
+    topic: Topic,
+    title: String,
+    text: String,
+    url: Option<String>,
 }
 
 pub fn knowledge() -> Result<Vec<Knowledge>> {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Written {
-        sport: Sport,
-        topic: Topic,
-        title: String,
-        text: String,
-        url: Option<String>,
+    let mut entries = Vec::new();
+    for StarterKnowledge { sport, topic, title, text, url } in parse(KNOWLEDGE)?.records {
+        let id = starter_id(&format!("{} {}", sport.name(), topic.name()), &title);
+        entries.push(Knowledge { id, sport, topic, title, text, url, credit: None });
     }
-    let entries = parse::<Written>(include_str!("../data/knowledge.toml"))?.records.into_iter();
-    let read = |Written { sport, topic, title, text, url }| {
-        let id = id(&format!("{} {}", sport.name(), topic.name()), &title);
-        Knowledge { id, sport, topic, title, text, url, credit: None }
-    };
-    Ok(entries.map(read).collect())
+    Ok(entries)
 }
 
 #[cfg(test)]
@@ -159,6 +192,7 @@ mod tests {
     use std::collections::{HashMap, HashSet};
 
     use super::*;
+    use crate::domain::text::trick_key;
 
     #[test]
     fn every_trick_can_be_reached_by_learning_its_prerequisites_first() {
@@ -182,7 +216,7 @@ mod tests {
         let mut owners = HashMap::new();
         for (position, trick) in tricks.iter().enumerate() {
             for name in trick.names() {
-                let owner = *owners.entry((trick.sport, name_key(name))).or_insert(position);
+                let owner = *owners.entry((trick.sport, trick_key(name))).or_insert(position);
                 assert_eq!(owner, position, "{name} names two tricks");
             }
         }

@@ -17,20 +17,28 @@ mongodb:
   database: TrickList2
 
 auth:
-  # jwt takes the rider from a token. header trusts whoever can reach the Service.
+  # token accepts only what `trickbook-mcp token issue` made, and jwt also the tokens set up below.
+  # header trusts whoever can reach the Service.
   mode: jwt
   # Give existingSecret, issuer or both.
   jwt:
     # A Secret that holds the secret of the app's HS256 tokens.
     existingSecret: ""
     key: JWT_SECRET
+    # How long the app's tokens are accepted past their expiry. The app itself allows 30.
+    appGraceDays: 0
     # An OAuth provider. The audience defaults to the public URL.
     issuer: ""
     audience: ""
     jwksUrl: ""
-    # Let callers with no token use the catalogue tools.
+    # The claim that holds the rider's id, if it is not sub.
+    riderClaim: ""
+    # What the provider puts before a scope's name, as Cognito and Entra ID do.
+    scopePrefix: ""
+    # Let callers with no token use the catalogue tools. It applies to auth.mode=token too.
     publicCatalog: false
   header:
+    # A bot's service token names its rider in this header too.
     name: x-user-id
     # State that a gateway in front authenticates each caller and overwrites this header.
     setByGateway: false
@@ -41,6 +49,9 @@ publicUrl: ""
 extraAllowedHosts: []
 # Web pages that may call from a browser.
 allowedOrigins: []
+# Networks whose X-Forwarded-For is believed, for the rate limit of callers with no rider.
+# With a route and a ClusterIP Service, it defaults to the private ranges, where a cluster's proxies are.
+trustedProxies: []
 # How long a stopping pod goes on serving. It must exceed the time that your ingress takes to drop it.
 drainSeconds: 10
 # Further settings, as a container's env: MCP_SITE_URL, MCP_RATE_LIMIT, OTEL_EXPORTER_OTLP_ENDPOINT…
@@ -89,6 +100,28 @@ networkPolicy:
   enabled: false
   mcpFrom: []
   adminFrom: []
+
+# The companion's bots. They need an image that was built with FEATURES=companion.
+companion:
+  # A Secret with COMPANION_MONGODB_URI, each bot's token and any OPENAI_API_KEY. All its keys become variables.
+  # Unless auth.mode is header, it also needs MCP_TOKEN, from `trickbook-mcp token issue --service NAME`.
+  existingSecret: ""
+  # An OpenAI-compatible API, and a model there that can call tools.
+  modelUrl: ""
+  model: ""
+  # Each key is a command of trickbook-mcp, and gets a Deployment if it is enabled.
+  bots:
+    telegram:
+      enabled: false
+      replicaCount: 2
+      # Further settings, as a container's env: TELEGRAM_ALLOWED_USERS, COMPANION_DAILY_MESSAGES…
+      extraEnv: []
+  resources:
+    requests:
+      cpu: 100m
+      memory: 384Mi
+    limits:
+      memory: 1Gi
 
 # These two need the Prometheus Operator.
 serviceMonitor:

@@ -113,6 +113,8 @@ spec:
               value: "jwt"
             - name: MCP_DRAIN_SECONDS
               value: "10"
+            - name: MCP_USER_HEADER
+              value: "x-user-id"
             - name: MONGODB_DATABASE
               value: "TrickList2"
           ports:

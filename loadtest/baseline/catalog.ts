@@ -12,6 +12,7 @@ export interface Knowledge {
 }
 
 interface Spot {
+  name: string;
   approvalStatus: string;
   latitude: number;
   longitude: number;
@@ -51,8 +52,9 @@ const TRICK_FIELDS = project(
 );
 const LINK_FIELDS = project("name progression.prerequisites.trickId");
 
-// No index serves an unanchored regex, and one on approvalStatus only makes the scan dearer.
+// The spots' index lets MongoDB test the regex on its keys, and stop at the fifth match.
 export async function createIndexes(db: Db): Promise<void> {
+  await db.collection("spots").createIndex({ approvalStatus: 1, rating: -1, name: 1 });
   await db.collection("trickipedia").createIndex({ "progression.prerequisites.trickId": 1 });
 }
 
@@ -61,12 +63,16 @@ function page<T>(results: T[], total: number, { cursor }: Paging) {
   return { results, total, nextCursor: end < total ? String(end) : null };
 }
 
+function containing(text: string): RegExp {
+  return new RegExp(text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"), "i");
+}
+
 function anyOf(fields: string[], text: string) {
-  const pattern = new RegExp(text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"), "i");
+  const pattern = containing(text);
   return { $or: fields.map((field) => ({ [field]: pattern })) };
 }
 
-/** Counts only when the page is full, which spares a rare word its second scan. */
+/** Counts only when the page is full. */
 async function find<T extends Document>(
   collection: Collection<T>,
   filter: Document,
@@ -88,16 +94,20 @@ export function lookUpKnowledge(
   return page(found.slice(cursor, cursor + limit), found.length, input);
 }
 
+/** As the TrickBook server searches: by the name alone, best rated first, and with no count. */
 export async function searchSpots(db: Db, input: z.infer<typeof spotsTool.inputSchema>) {
-  const words = anyOf(["name", "city", "state", "description"], input.query);
-  const filter = { approvalStatus: "approved", ...words };
-  const [spots, total] = await find(db.collection<Spot>("spots"), filter, SPOT_FIELDS, input);
+  const { query, limit, cursor } = input;
+  const filter = { approvalStatus: "approved", name: containing(query) };
+  const spots = await db
+    .collection<Spot>("spots")
+    .find(filter, { projection: SPOT_FIELDS, sort: { rating: -1 }, skip: cursor, limit })
+    .toArray();
   const results = spots.map(({ _id, ...spot }) => ({
     id: _id.toHexString(),
     ...spot,
     mapUrl: `https://www.google.com/maps/search/?api=1&query=${spot.latitude},${spot.longitude}`,
   }));
-  return page(results, total, input);
+  return { results, nextCursor: results.length === limit ? String(cursor + limit) : null };
 }
 
 export async function searchTricks(db: Db, input: z.infer<typeof tricksTool.inputSchema>) {

@@ -7,7 +7,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 import rig
-from bench import compare, footprint, hold, k6, proc, recall, replicas, scale, scenario
+from bench import (
+    compare,
+    diary,
+    footprint,
+    hold,
+    k6,
+    limits,
+    places,
+    proc,
+    recall,
+    replicas,
+    scale,
+    scenario,
+    tokens,
+)
 from bench.options import Options
 from bench.workload import CALLS
 
@@ -65,7 +79,7 @@ def parser() -> argparse.ArgumentParser:
 
     it = command("compare", compare.run, "CPU per call beside a Node server and bare axum", 2, 5)
     calls(it, *CALLS)
-    connections(it)
+    connections(it, 16)
 
     it = command("footprint", footprint.run, "time to ready, and memory under the mix", 90, 5)
     connections(it)
@@ -84,6 +98,16 @@ def parser() -> argparse.ArgumentParser:
     it = command("recall", recall.run, "latency of recall by meaning, up to 1,000 facts", 3, 3)
     connections(it, 1)
     model(it)
+
+    command("limits", limits.run, "the dearest calls of a rider who is at every limit", 10, 3)
+
+    it = command("places", places.run, "search by place, among the world's spots", 2, 3)
+    connections(it)
+
+    it = command("tokens", tokens.run, "what a personal token adds to a catalogue call", 5, 7)
+    connections(it)
+
+    command("diary", diary.run, "the diary's calls with 5,000 sessions and with 50", 1, 5)
 
     it = command("hold", hold.run, "keep one call under load, for a profiler", 60)
     it.add_argument("calls", nargs=1, choices=CALLS)

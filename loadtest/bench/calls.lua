@@ -1,5 +1,6 @@
 -- For wrk, on one thread: sends a file's requests in turn and checks every reply.
 -- Arguments: FILE SECONDS REUSE. Each line is rider, params and expected text, with tabs between.
+-- A personal token may stand for the rider.
 --
 -- wrk would abandon the calls in flight when time is up, and their cost would be counted without
 -- them. So this stops sending, waits for the last reply, prints its figures as JSON and exits.
@@ -33,7 +34,11 @@ end
 function request()
   sent = sent + 1
   local line = line_of(sent)
-  wrk.headers["x-user-id"] = line.rider
+  if line.rider:find("^tbk_") then
+    wrk.headers["authorization"] = "Bearer " .. line.rider
+  else
+    wrk.headers["x-user-id"] = line.rider
+  end
   sent_at[sent] = now()
   local body = '{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":%s}'
   return wrk.format("POST", nil, nil, body:format(sent, line.params))

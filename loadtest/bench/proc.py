@@ -18,6 +18,10 @@ def peak_mb(pid: int) -> float:
     return _megabytes(f"/proc/{pid}/status", "VmHWM")
 
 
+def reset_peak(pid: int) -> None:
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+
+
 def machine() -> str:
     memory = _megabytes("/proc/meminfo", "MemTotal") / 1000
     model = _field("/proc/cpuinfo", "model name") or os.uname().machine

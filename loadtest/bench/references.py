@@ -17,8 +17,6 @@ LOADTEST = rig.ROOT / "loadtest"
 
 @contextmanager
 def baseline(stage: Stage) -> Iterator[Server]:
-    if not (LOADTEST / "node_modules").exists():
-        subprocess.run(["npm", "ci", "--silent"], cwd=LOADTEST, check=True)
     port = rig.free_port()
     with rig.scratch() as directory:
         knowledge = directory / "knowledge.json"

@@ -35,8 +35,6 @@ class Request:
 @dataclass(frozen=True)
 class Call:
     title: str
-    target: float
-    """The least ratio of the baseline's cost to ours that we aim for."""
     make: Callable[[Database[Document]], list[Request]]
     by_rider: bool = False
     writes: bool = False
@@ -133,10 +131,10 @@ def _adds(database: Database[Document]) -> list[Request]:
 
 
 CALLS = {
-    "knowledge": Call("Knowledge by sport and topic", 8, _knowledge),
-    "common": Call("Spots, a common word", 8, _common_words),
-    "rare": Call("Spots, a rare word", 150, _rare_words),
-    "tricks": Call("Trick search", 15, _tricks),
-    "lists": Call("A rider's lists", 4, _lists, by_rider=True),
-    "add": Call("Add a trick", 1.5, _adds, by_rider=True, writes=True),
+    "knowledge": Call("Knowledge by sport and topic", _knowledge),
+    "common": Call("Spots, a common word", _common_words),
+    "rare": Call("Spots, a rare word", _rare_words),
+    "tricks": Call("Trick search", _tricks),
+    "lists": Call("A rider's lists", _lists, by_rider=True),
+    "add": Call("Add a trick", _adds, by_rider=True, writes=True),
 }

@@ -17,6 +17,7 @@ export default function (): void {
     visitSpot(client);
     browse(client);
     deleteAndUndo(client);
+    keepDiary(client);
   });
 }
 
@@ -67,6 +68,31 @@ function deleteAndUndo(client: Client): void {
   const { lists } = client.call<Lists>("get_user_tricklists", { list_id }, (it) => !it.truncated);
   expect("undo brings the list back", lists[0]?.tricks[0]?.name === "Kickflip", lists);
   remove();
+}
+
+function keepDiary(client: Client): void {
+  const name = `Smoke ${unique()}`;
+  const spot = { name, near: "Denver", idempotency_key: unique() };
+  const added = client.call<Written>("add_spot", spot, (it) => it.success);
+  const session = {
+    spot: name,
+    tricks: [{ name, landed: 3, attempts: 20 }],
+    idempotency_key: unique(),
+  };
+  const logged = client.call<{ sessionId: string; firstLandings: string[] }>(
+    "log_session",
+    session,
+    (it) => it.firstLandings[0] === name,
+  );
+  const question = { trick_name: name };
+  client.call<{ trick: { rate: number } }>(
+    "get_sessions",
+    question,
+    (it) => it.trick.rate === 0.15,
+  );
+  const deletion = { session_id: logged.sessionId, idempotency_key: unique() };
+  client.call<Written>("delete_session", deletion, (it) => it.success);
+  undo(client, added.changeId);
 }
 
 function undo(client: Client, change_id: string): void {

@@ -6,6 +6,7 @@ import secrets
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx2
 import jwt
@@ -50,7 +51,10 @@ def install(mongodb_uri: str) -> None:
         spec: {controller: traefik.io/ingress-controller}
     """
     output("kubectl", "create", "--filename=-", stdin=ingress_class)
-    output("helm", "install", "trickbook-mcp", CHART, "--values", CHART / "examples/ingress.yaml")
+    values: list[str | Path] = ["--values", CHART / "examples/ingress.yaml"]
+    # No token is this provider's. Naming one is what makes the service publish its metadata.
+    values += ["--set", "auth.jwt.issuer=http://127.0.0.1:1"]
+    output("helm", "install", "trickbook-mcp", CHART, *values)
     output("kubectl", "rollout", "status", DEPLOYMENT, "--timeout=5m")
 
 
@@ -85,9 +89,17 @@ async def journey() -> None:
 def expect_only_mcp_to_be_routed(pods: Node) -> None:
     origin = f"http://127.0.0.1:{PORT}"
     expect("a call with no token gets 401", status_of("POST", f"{origin}/mcp", HOST, {}) == 401)
+    metadata = f"{origin}/.well-known/oauth-protected-resource"
+    found = {status_of("GET", url, HOST) for url in (metadata, f"{metadata}/mcp")}
+    expect("the OAuth metadata is routed", found == {200}, found)
+    links = httpx2.get(f"{origin}/mcp/links", headers=headers_of("sam"))
+    expect("a rider's links are routed", links.json() == {"links": []}, links.text)
     routed = {status_of("GET", origin + path, HOST) for path in ("/metrics", "/status", "/ready")}
     expect("nothing else is routed", routed == {404}, routed)
-    address = next(iter(pods.pods.values())).address
+    pod = next(iter(pods.pods.values()))
+    address = pod.address
+    trusted = (pod.process.env or {}).get("MCP_TRUSTED_PROXIES", "")
+    expect("the pods trust the cluster's proxies", "10.0.0.0/8" in trusted, trusted)
     for host, status in [("trickbook-mcp.trickbook.svc:9101", 200), ("other.example", 403)]:
         ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
         headers = {**headers_of("sam"), "host": host}

@@ -16,6 +16,7 @@ from checks.verdict import attempt, expect, output
 APPLY = ["kubectl", "apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f-"]
 GATEWAY_CRD = rig.ROOT.parent / "shared/crds/gateway.networking.k8s.io_httproutes.yaml"
 CUSTOM_KINDS = {"HTTPRoute", "ServiceMonitor", "PrometheusRule"}
+A_BOT = "companion.bots.telegram.enabled=true,companion.modelUrl=http://a/v1,companion.model=m"
 # A change to examples/ingress.yaml, and what the refusal has to name.
 REFUSED = {
     "mongodb.existingSecret=": "SQLite",
@@ -24,11 +25,15 @@ REFUSED = {
     "auth.mode=header,ingress.enabled=false,httpRoute.enabled=true": "setByGateway",
     "auth.jwt.existingSecret=": "auth.jwt.issuer",
     "auth.jwt.audience=mcp": "auth.jwt.issuer",
+    "auth.jwt.scopePrefix=api/": "auth.jwt.issuer",
+    "trustedProxies[0]=ingress": "trustedProxies",
     "ingress.host=": "ingress.host",
     "httpRoute.enabled=true,httpRoute.host=a.example": "parentRefs",
     "networkPolicy.enabled=true": "mcpFrom",
     "extraEnv[0].name=MCP_AUTH,extraEnv[0].value=header": "MCP_AUTH",
     "replicas=2": "replicas",
+    "companion.bots.telegram.enabled=true": "companion.existingSecret",
+    f"{A_BOT},companion.existingSecret=one,mongodb.existingSecret=one": "of its own",
 }
 # What no example sets.
 OTHER_VALUES = (
@@ -43,6 +48,35 @@ def template(example: Path = CHART / "examples/ingress.yaml") -> list[str | Path
     return ["helm", "template", "check", CHART, "--namespace=trickbook", "--values", example]
 
 
+def rendered(kind: str, *options: str) -> Json:
+    """The first object of this kind."""
+    objects = yaml.safe_load_all(output(*template(), *options))
+    return dict(next(it for it in objects if it and it["kind"] == kind))
+
+
+def settings_with(values: str) -> dict[str, str]:
+    pod = rendered("Deployment", "--set", values, "--show-only=templates/deployment.yaml")
+    variables = pod["spec"]["template"]["spec"]["containers"][0]["env"]
+    return {it["name"]: it.get("value", "from a Secret") for it in variables}
+
+
+def check_values_reach_the_service() -> None:
+    provider = "auth.jwt.issuer=https://a.example,auth.jwt.riderClaim=id,auth.jwt.scopePrefix=p/"
+    for values, name, expected in [
+        (provider, "JWT_RIDER_CLAIM", "id"),
+        (provider, "JWT_SCOPE_PREFIX", "p/"),
+        ("auth.jwt.appGraceDays=30", "JWT_APP_GRACE_DAYS", "30"),
+        ("auth.mode=token", "JWT_SECRET", None),
+        ("trustedProxies={35.191.0.0/16,::1}", "MCP_TRUSTED_PROXIES", "35.191.0.0/16,::1"),
+        ("service.type=LoadBalancer", "MCP_TRUSTED_PROXIES", None),
+    ]:
+        got = settings_with(values).get(name)
+        expect(f"{name} is {expected} with {values}", got == expected, got)
+    paths = rendered("Ingress")["spec"]["rules"][0]["http"]["paths"]
+    dotted = {it["pathType"] for it in paths if "." in it["path"]}
+    expect("ingress-nginx would take each path with a dot", dotted == {"ImplementationSpecific"})
+
+
 def check_without_a_cluster() -> None:
     output("helm", "lint", "--strict", CHART, "--values", CHART / "examples/ingress.yaml")
     for change, named in REFUSED.items():
@@ -54,9 +88,8 @@ def check_without_a_cluster() -> None:
             kept = Path("k8s") / path.relative_to(fresh)
             same = (rig.ROOT / kept).read_text() == path.read_text()
             expect(f"{kept} follows the chart", same, "run scripts/render-k8s")
-    compose = output(
-        "docker-compose", "--file", rig.ROOT / "compose.yaml", "config", "--format=json"
-    )
+    every_service = ["docker-compose", "--profile=*", f"--file={rig.ROOT / 'compose.yaml'}"]
+    compose = output(*every_service, "config", "--format=json")
     services = json.loads(compose)["services"].values()
     addresses = {port.get("host_ip") for it in services for port in it.get("ports", [])}
     expect("compose.yaml is valid and publishes on loopback only", addresses == {"127.0.0.1"})
@@ -89,6 +122,7 @@ def main() -> None:
         sys.exit(f"{GATEWAY_CRD} is missing")
 
     check_without_a_cluster()
+    check_values_reach_the_service()
     with api_server():
         undefined = CUSTOM_KINDS - install_definitions(definitions)
         for example in sorted(CHART.glob("examples/*.yaml")):

@@ -1,21 +1,29 @@
-//! Finding events. The dates decide, not the `status` that the app stores.
+//! Finds events by words, place and date. The dates decide, not the `status` that the app stores.
 
-use std::{ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use jiff::{Timestamp, ToSpan, civil::Date, tz::TimeZone};
 use serde::Serialize;
 
 use super::{
-    Area, Snapshot, facets,
-    shelf::{Card, Indexed, Search, by_score},
+    facets,
+    index::{Filter, IndexField, Indexed, IndexedFields, IndexedRecord, SearchIndex},
+    places::{self, PlaceArguments, PlaceSearch, PlacedPage},
+    query::SearchText,
+    spots::SpotCatalog,
 };
 use crate::domain::{
-    Candidate, Failure, Result, Sport, Vocabulary, Zone,
-    page::{Page, Pager, Paging},
+    Candidate, Coordinates, Direction, Failure, Result, Sport, Vocabulary, Zone,
+    page::{Pager, Paging, Rank},
     records::Event,
     spoken_as_text,
-    text::{name_key, words},
+    text::{title_key, words},
 };
+
+/// Events whose distances differ by less than this are equally near, so the sooner comes first.
+const DISTANCE_STEP_KM: f64 = 50.0;
+/// No location has more words, and each costs a look-up.
+const MAX_LOCATION_WORDS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DateRange {
@@ -39,15 +47,22 @@ impl Vocabulary for DateRange {
 spoken_as_text!(DateRange);
 
 impl DateRange {
+    /// Whether the range depends on a time zone.
+    pub fn follows_the_calendar(self) -> bool {
+        !matches!(self, Self::Upcoming | Self::Past)
+    }
+
     /// Weeks run from Monday. On a Saturday or Sunday, the weekend is the one under way.
     fn span(self, now: Timestamp, zone: &Zone) -> Range<Timestamp> {
         let today = zone.day_of(now).0;
-        let weekday = today.weekday().to_monday_zero_offset();
+        let days_since_monday = today.weekday().to_monday_zero_offset();
+        let days_to_saturday = (5 - days_since_monday).max(0);
+        let days_to_monday = 7 - days_since_monday;
         let in_days = |days: i8| start_of(today.saturating_add(days.days()), &zone.0);
         match self {
             Self::Today => in_days(0)..in_days(1),
-            Self::Weekend => in_days((5 - weekday).max(0))..in_days(7 - weekday),
-            Self::NextWeek => in_days(7 - weekday)..in_days(14 - weekday),
+            Self::Weekend => in_days(days_to_saturday)..in_days(days_to_monday),
+            Self::NextWeek => in_days(days_to_monday)..in_days(days_to_monday + 7),
             Self::Upcoming => now..Timestamp::MAX,
             Self::Past => Timestamp::MIN..now,
         }
@@ -58,104 +73,155 @@ fn start_of(day: Date, zone: &TimeZone) -> Timestamp {
     zone.to_timestamp(day.into()).unwrap_or(Timestamp::MAX)
 }
 
-/// An event with no end lasts for the rest of its first day.
-fn dates(event: &Event) -> Option<(Timestamp, Timestamp)> {
-    let start = event.starts_at.or(event.ends_at)?;
-    let end = event.ends_at.filter(|end| *end > start).unwrap_or_else(|| {
-        let zone = event.timezone.as_deref().and_then(|zone| TimeZone::get(zone).ok());
-        let zone = zone.unwrap_or(TimeZone::UTC);
-        start_of(zone.to_datetime(start).date().saturating_add(1.day()), &zone)
-    });
-    Some((start, end))
+/// An event with the time that it takes, which every search needs.
+pub struct DatedEvent {
+    pub event: Event,
+    /// It is `None` if the event has no date yet.
+    span: Option<Range<Timestamp>>,
 }
 
-const REGISTRATION_OPEN: &str = "registration:open";
+impl DatedEvent {
+    /// An event with no end lasts for the rest of its first day.
+    pub(super) fn new(event: Event) -> Self {
+        let end_of_day = |start| {
+            let zone = event.timezone.as_deref().and_then(|zone| TimeZone::get(zone).ok());
+            let zone = zone.unwrap_or(TimeZone::UTC);
+            start_of(zone.to_datetime(start).date().saturating_add(1.day()), &zone)
+        };
+        let span = event.starts_at.or(event.ends_at).map(|start| {
+            let stated_end = event.ends_at.filter(|end| *end > start);
+            start..stated_end.unwrap_or_else(|| end_of_day(start))
+        });
+        Self { event, span }
+    }
 
-fn location_facets(text: &str) -> impl Iterator<Item = String> + use<> {
-    words(text).into_iter().map(|word| format!("location:{word}"))
+    /// Sorts the soonest first, or for past events the latest. Those with no date come last.
+    fn time_order(&self, range: Option<DateRange>) -> u64 {
+        let Some(span) = &self.span else { return u64::MAX };
+        let origin = if range == Some(DateRange::Past) { Timestamp::MAX } else { Timestamp::MIN };
+        span.start.as_second().abs_diff(origin.as_second())
+    }
 }
 
-impl Indexed for Event {
+impl Indexed for DatedEvent {
     fn id(&self) -> &str {
-        &self.id
+        &self.event.id
     }
 
-    fn card(&self) -> Card<'_> {
-        let location: Vec<_> =
-            facets::place_labels(&self.place).chain(self.venue.as_deref()).collect();
-        let mut facets: Vec<_> = self.sports.iter().copied().map(facets::sport).collect();
-        facets.extend(facets::place(&self.place));
-        facets.extend(location.iter().flat_map(|part| location_facets(part)));
-        facets.extend(self.slug.iter().map(|slug| format!("slug:{slug}")));
-        facets.extend(
-            self.registration_status.iter().map(|it| format!("registration:{}", name_key(it))),
-        );
-        let hosts = self.series.iter().chain(&self.organizer).map(String::as_str);
-        let labels = location.into_iter().chain(hosts).chain(facets::sport_labels(&self.sports));
-        Card {
-            name: &self.title,
-            labels: labels.chain(["event"]).collect(),
-            text: self.description.iter().map(String::as_str).collect(),
-            facets,
-            ..Card::default()
-        }
+    fn fields(&self) -> IndexedFields<'_> {
+        let event = &self.event;
+        let mut places = places::place_names(&event.place);
+        places.extend(event.venue.as_deref());
+
+        let mut facets = places::place_facets(&event.place);
+        facets.extend(event.sports.iter().copied().map(facets::sport));
+        facets.extend(places.iter().flat_map(|name| words(name)).map(location_facet));
+        facets.extend(event.slug.as_deref().map(slug_facet));
+        facets.extend(event.registration_status.as_deref().map(registration_facet));
+
+        let hosts = event.series.iter().chain(&event.organizer);
+        let mut labels: Vec<Cow<str>> = hosts.map(Cow::from).collect();
+        labels.extend(facets::sport_labels(&event.sports));
+        labels.push("event".into());
+        let description = event.description.as_deref();
+        IndexedFields { name: &event.title, aliases: &[], labels, places, description, facets }
     }
+
+    fn direction(&self) -> Option<Direction> {
+        places::point_of(&self.event.place).map(Coordinates::direction)
+    }
+}
+
+fn location_facet(word: String) -> String {
+    format!("location:{word}")
+}
+
+fn slug_facet(slug: &str) -> String {
+    format!("slug:{slug}")
+}
+
+fn registration_facet(status: &str) -> String {
+    format!("registration:{}", title_key(status))
 }
 
 #[derive(Default, Serialize)]
 pub struct EventSearch {
     pub text: Option<String>,
     pub sport: Option<Sport>,
-    pub area: Area,
+    pub place: PlaceArguments,
+    /// Words that must all be in the event's venue, city, region or country.
     pub location: Option<String>,
-    /// `None` is upcoming events, and then those with no date.
+    /// `None` means upcoming events, and then those with no date.
     pub range: Option<DateRange>,
     #[serde(skip)]
     pub zone: Zone,
     pub registration_open: bool,
 }
 
-impl Snapshot {
-    /// The best match first, and among equals the nearest in time.
-    pub fn search_events(
+impl EventSearch {
+    fn facets(&self) -> Vec<Vec<String>> {
+        let mut lists = self.place.area.facets();
+        lists.extend(self.sport.map(|sport| vec![facets::sport(sport)]));
+        if self.registration_open {
+            lists.push(vec![registration_facet("open")]);
+        }
+        if let Some(location) = &self.location {
+            // "España" is no word of an event in "Spain", but it names the same country.
+            let same_area = places::area_facets(location);
+            for word in words(location).into_iter().take(MAX_LOCATION_WORDS) {
+                lists.push(same_area.iter().cloned().chain([location_facet(word)]).collect());
+            }
+        }
+        lists
+    }
+}
+
+impl SearchIndex<DatedEvent> {
+    /// The best match comes first, or with a place the nearest. Among equals it is the soonest.
+    pub fn search(
         &self,
-        wanted: &EventSearch,
+        search: &EventSearch,
         paging: &Paging,
         now: Timestamp,
-    ) -> Result<Page<Arc<Event>>> {
-        const NEVER: i64 = (1 << 40) - 1;
-        let mut facets: Vec<_> =
-            wanted.area.facets().chain(wanted.sport.map(facets::sport)).collect();
-        facets.extend(wanted.location.iter().flat_map(|location| location_facets(location)));
-        facets.extend(wanted.registration_open.then(|| REGISTRATION_OPEN.into()));
-        let search = Search { text: wanted.text.as_deref(), facets, among: None };
-        let range = wanted.range.unwrap_or(DateRange::Upcoming);
-        let span = range.span(now, &wanted.zone);
-        self.events.page(&search, Pager::new(paging, wanted)?, |slot, score| {
-            let order = match dates(&slot.record) {
-                None => wanted.range.is_none().then_some(NEVER),
-                Some((start, end)) if range == DateRange::Past => {
-                    (end <= now).then(|| NEVER - start.as_second())
-                }
-                Some((start, end)) => {
-                    (start < span.end && end > span.start).then(|| start.as_second())
-                }
-            };
-            Some(by_score(score) << 40 | order?.clamp(0, NEVER) as u64)
-        })
+        spots: &SpotCatalog,
+    ) -> Result<PlacedPage<&DatedEvent>> {
+        let pager = Pager::new(paging, search)?;
+        let wanted = search.range.unwrap_or(DateRange::Upcoming).span(now, &search.zone);
+        let is_in_range = |indexed: &IndexedRecord<DatedEvent>| match &indexed.record.span {
+            None => search.range.is_none(),
+            Some(span) if search.range == Some(DateRange::Past) => span.end <= now,
+            Some(span) => span.start < wanted.end && span.end > wanted.start,
+        };
+        let filter = Filter { facets: search.facets(), ids: None, test: Some(&is_in_range) };
+
+        let (index, spots) = (self, &spots.index);
+        let place_search = PlaceSearch { index, spots, filter: &filter, arguments: &search.place };
+        let matches = place_search.run(search.text.as_deref());
+        let is_by_distance = matches.is_by_distance;
+        Ok(matches.page_by(pager, |indexed, score, chord| {
+            let mut rank =
+                Rank { order: indexed.record.time_order(search.range), ..indexed.rank(score) };
+            if is_by_distance {
+                rank.tier = (chord / Direction::chord_of_km(DISTANCE_STEP_KM)) as u32;
+            }
+            rank
+        }))
     }
 
-    pub fn event(&self, slug_or_id: &str) -> Result<Arc<Event>> {
-        let by_slug = self.events.with_facet(&format!("slug:{slug_or_id}"))?;
-        if let Some(event) = self.events.get(slug_or_id)?.or(by_slug.first().copied()) {
-            return Ok(event.clone());
+    pub fn with_slug_or_id(&self, slug_or_id: &str) -> Result<&Event> {
+        let by_slug = || self.with_term(IndexField::Facet, &slug_facet(slug_or_id), 1).pop();
+        if let Some(dated) = self.get(slug_or_id).or_else(by_slug).map(Arc::as_ref) {
+            return Ok(&dated.event);
         }
-        let search = Search { text: Some(slug_or_id), ..Search::default() };
-        let pager = Pager::new(&Paging::default(), &())?;
-        let like = self.events.page(&search, pager, |_, score| Some(by_score(score)))?;
+        let (text, filter) = (SearchText::parse(slug_or_id), Filter::default());
+        let mut alike = self.find_exactly(&text, &filter);
+        if alike.is_empty() {
+            alike = self.find_with_typos(&text, &filter);
+        }
+        let events = alike.matches.first(5).into_iter().map(|dated| &dated.event);
         Err(Failure::not_found(
             "No event has that slug or id. Take the id from search_events.",
-            like.results.iter().map(|event| Candidate::new(&event.id, &event.title)).collect(),
+            events.map(|event| Candidate::new(&event.id, &event.title)).collect(),
         ))
     }
 }

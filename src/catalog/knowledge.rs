@@ -1,157 +1,146 @@
-//! Looking knowledge up by sport and topic, by words, and by meaning.
-
-use std::{
-    collections::HashMap,
-    sync::{Arc, OnceLock},
-};
+//! Looks up background knowledge by sport and topic, by words, and by meaning.
 
 use serde::Serialize;
-use tokio::time::{Instant, timeout_at};
 
 use super::{
     facets,
-    matching::{Strictness, WORD_SCORE},
-    shelf::{Card, Indexed, Search, Shelf},
+    index::{Filter, Indexed, IndexedFields, SearchIndex, Standing},
+    query::SearchText,
 };
 use crate::{
     domain::{
-        Result, Sport, Topic, Vector, Vocabulary,
-        page::{Page, Pager, Paging, best_first},
+        Result, Sport, Topic, Vocabulary,
+        page::{Page, Pager, Paging},
         records::Knowledge,
         text::{is_filler, words},
     },
-    embedding::{EMBEDDING_BUDGET, Embedder, MatchedBy},
+    embedding::{Embedder, MatchedBy},
 };
 
-/// What matching every word in a title adds to a cosine.
-const WORDS_WEIGHT: f32 = 0.3;
-
-pub struct Entry {
+/// A piece of knowledge, with its place among those on the same topic.
+pub struct KnowledgeEntry {
     pub knowledge: Knowledge,
-    /// Built-in entries keep the order in which they were written.
     position: u16,
-    vector: OnceLock<Vector>,
 }
 
-impl Entry {
-    pub(super) fn built_in((knowledge, position): (Knowledge, u16)) -> Self {
-        Self { knowledge, position, vector: OnceLock::new() }
+impl KnowledgeEntry {
+    /// Built-in entries keep the order in which they were written.
+    pub(super) fn built_in(knowledge: Knowledge, position: u16) -> Self {
+        Self { knowledge, position }
     }
 
+    /// Imported entries come after the built-in ones.
     pub(super) fn imported(knowledge: Knowledge) -> Self {
-        Self::built_in((knowledge, u16::MAX))
+        Self { knowledge, position: u16::MAX }
     }
 }
 
-impl Indexed for Entry {
+impl Indexed for KnowledgeEntry {
     fn id(&self) -> &str {
         &self.knowledge.id
     }
 
-    fn card(&self) -> Card<'_> {
+    fn fields(&self) -> IndexedFields<'_> {
         let Knowledge { sport, topic, title, text, .. } = &self.knowledge;
-        Card {
+        IndexedFields {
             name: title,
-            labels: vec![topic.name()],
-            text: vec![text],
-            facets: vec![facets::sport(*sport), topic.name().into()],
-            standing: (*topic as u16) << 12 | self.position.min(0xFFF),
-            ..Card::default()
+            labels: vec![topic.name().into()],
+            description: Some(text),
+            facets: vec![facets::sport(*sport), topic_facet(*topic)],
+            ..IndexedFields::default()
         }
+    }
+
+    fn standing(&self) -> Standing {
+        let [high_byte, low_byte] = self.position.to_be_bytes();
+        [self.knowledge.topic as u8, high_byte, low_byte, 0]
+    }
+
+    fn meaning_text(&self) -> Option<String> {
+        Some(format!("{}. {}", self.knowledge.title, self.knowledge.text))
     }
 }
 
+fn topic_facet(topic: Topic) -> String {
+    format!("topic:{}", topic.name())
+}
+
 #[derive(Serialize)]
-pub struct Question {
+pub struct KnowledgeQuestion {
     sport: Option<Sport>,
     topic: Option<Topic>,
-    /// `None` if the sport and the topic say it all.
+    /// It is `None` if the sport and the topic say it all.
     text: Option<String>,
 }
 
-impl Question {
-    /// "which snowboard magazines are there" is a sport and a topic, and nothing more.
+impl KnowledgeQuestion {
+    /// Takes the sport and the topic from the text where the caller gave none. "Which snowboard
+    /// magazines are there" is a sport and a topic, and nothing more.
     pub fn new(sport: Option<Sport>, topic: Option<Topic>, text: Option<String>) -> Self {
         let topic = topic.filter(|topic| *topic != Topic::All);
         let mut words = words(text.as_deref().unwrap_or_default());
-        let is_blank = words.is_empty();
+        let has_words = !words.is_empty();
         words.retain(|word| !is_filler(word) && word != "all");
-        let mut named: Vec<_> = words.iter().filter_map(|word| Sport::parse(word)).collect();
-        named.dedup();
-        let sport = sport.or(named.first().copied().filter(|_| named.len() == 1));
-        words.retain(|word| sport.is_none() || Sport::parse(word) != sport);
-        let named_topic = words.first().and_then(|word| Topic::parse(word));
-        match words.len() {
-            0 if sport.is_some() && !is_blank => Self { sport, topic, text: None },
-            1 if named_topic.is_some() && named_topic == topic.or(named_topic) => {
-                Self { sport, topic: named_topic, text: None }
-            }
+
+        let sport = sport.or_else(|| only_sport_in(&words));
+        if sport.is_some() {
+            words.retain(|word| Sport::parse(word) != sport);
+        }
+        match words.as_slice() {
+            [] if sport.is_some() && has_words => Self { sport, topic, text: None },
+            [word] => match Topic::parse(word) {
+                Some(named) if topic.is_none_or(|given| given == named) => {
+                    Self { sport, topic: Some(named), text: None }
+                }
+                _ => Self { sport, topic, text },
+            },
             _ => Self { sport, topic, text },
         }
     }
 }
 
-impl Shelf<Entry> {
-    /// Whether every entry now has its vector.
-    pub async fn embed_all(&self, embedder: &Embedder) -> bool {
-        for entry in self.slots().map(|slot| &slot.record) {
-            if entry.vector.get().is_none() {
-                let Knowledge { title, text, .. } = &entry.knowledge;
-                let Some(vector) = embedder.embed(&format!("{title}. {text}")).await else {
-                    return false;
-                };
-                entry.vector.get_or_init(|| vector);
-            }
-        }
-        true
-    }
+fn only_sport_in(words: &[String]) -> Option<Sport> {
+    let mut sports = words.iter().filter_map(|word| Sport::parse(word));
+    let first = sports.next()?;
+    sports.all(|other| other == first).then_some(first)
+}
 
+pub struct KnowledgeAnswer<'a> {
+    pub page: Page<&'a KnowledgeEntry>,
+    /// It is `None` if there was no text to match.
+    pub matched_by: Option<MatchedBy>,
+}
+
+impl SearchIndex<KnowledgeEntry> {
+    /// With the model, every entry is ranked, because no similarity separates hits from misses.
     pub async fn look_up(
         &self,
-        question: &Question,
+        question: &KnowledgeQuestion,
+        paging: &Paging,
         embedder: &Embedder,
-        paging: &Paging,
-    ) -> Result<(Page<Arc<Entry>>, Option<MatchedBy>)> {
-        let Some(text) = &question.text else {
-            return Ok((self.ranked(question, None, paging)?, None));
+    ) -> Result<KnowledgeAnswer<'_>> {
+        let pager = Pager::new(paging, question)?;
+        let facets = [question.sport.map(facets::sport), question.topic.map(topic_facet)];
+        let filter = Filter::with_facets(facets.into_iter().flatten());
+        let Some(query) = &question.text else {
+            let page = self.find(&SearchText::default(), &filter).page_by_score(pager);
+            return Ok(KnowledgeAnswer { page, matched_by: None });
         };
-        // The entries' vectors follow the model by a few seconds, which is worth a short wait.
-        let until = Instant::now() + EMBEDDING_BUDGET;
-        let ready = timeout_at(until, self.embed_all(embedder)).await.unwrap_or(false);
-        let meaning = if ready { embedder.embed_by(until, text).await } else { None };
-        let matched_by = if meaning.is_some() { MatchedBy::Meaning } else { MatchedBy::Keywords };
-        Ok((self.ranked(question, meaning.as_ref(), paging)?, Some(matched_by)))
-    }
 
-    /// With a `meaning`, every entry is ranked: no similarity separates hits from misses.
-    fn ranked(
-        &self,
-        question: &Question,
-        meaning: Option<&Vector>,
-        paging: &Paging,
-    ) -> Result<Page<Arc<Entry>>> {
-        let facets = question.sport.map(facets::sport).into_iter();
-        let facets = facets.chain(question.topic.map(|topic| topic.name().into())).collect();
-        let mut search = Search { text: question.text.as_deref(), facets, among: None };
-        let mut pager = Pager::new(paging, question)?;
-        let Some(text) = search.text else { return self.page(&search, pager, |_, _| Some(0)) };
-
-        let full_score = WORD_SCORE * words(text).iter().filter(|it| !is_filler(it)).count() as f32;
-        let mut by_words = HashMap::new();
-        self.matches(&search, Strictness::AnyWord, |slot, score| {
-            by_words.insert(slot.tie, (score / full_score).min(2.0) * WORDS_WEIGHT);
-        })?;
-        if by_words.is_empty() && meaning.is_none() {
-            return self.page(&search, pager, |_, score| Some(best_first(score / WORD_SCORE)));
+        let text = SearchText::parse(query);
+        let meaning = self.meaning_of(query, embedder).await;
+        let mut page =
+            self.page_by_similarity(&text, meaning.as_ref(), f32::MIN, &filter, pager.clone());
+        if page.total == 0 {
+            page = self.find_with_typos(&text, &filter).page_by_score(pager);
+        } else {
+            // An entry need not name its own sport, so the sport's word does not have to match.
+            let is_sport =
+                |word: &str| question.sport.is_some() && Sport::parse(word) == question.sport;
+            let subject = text.filtered(|_, word| !is_sport(word.written()));
+            page.approximate = self.find_exactly(&subject, &filter).is_empty();
         }
-        search.text = None;
-        self.matches(&search, Strictness::EveryWord, |slot, _| {
-            let cosine = meaning.zip(slot.record.vector.get()).map(|(a, b)| a.cosine(b));
-            let scores = [cosine, by_words.get(&slot.tie).copied()];
-            if let Some(score) = scores.into_iter().flatten().reduce(|a, b| a + b) {
-                pager.offer((best_first(score), slot.tie), &slot.record);
-            }
-        })?;
-        Ok(pager.finish().map(Arc::clone))
+        let matched_by = if meaning.is_some() { MatchedBy::Meaning } else { MatchedBy::Keywords };
+        Ok(KnowledgeAnswer { page, matched_by: Some(matched_by) })
     }
 }

@@ -1,38 +1,35 @@
-//! Finding spots by words, place and distance.
+//! Finds spots by words, place and distance, or by a name that must mean one spot.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, LazyLock},
-};
+use std::{borrow::Cow, sync::Arc};
 
 use serde::Serialize;
 
 use super::{
-    Area, Snapshot, facets,
-    matching::WHOLE_ALIAS_SCORE,
-    shelf::{Card, Indexed, Search, by_score},
-    terms,
+    facets,
+    index::{Filter, IndexField, Indexed, IndexedFields, SearchIndex, Standing},
+    places::{self, PlaceArguments, PlaceSearch, PlacedPage},
+    query::{self, NAMED_SCORE, SearchText},
+    twins::SpotTwins,
 };
 use crate::domain::{
     Coordinates, Direction, Failure, Result, Sport,
-    page::{Page, Pager, Paging},
+    page::{Page, Pager, Paging, Rank},
     records::{Spot, SpotTrick},
-    text::{is_filler, name_key},
+    text::{title_key, trick_key},
 };
 
-/// Words for a kind of place. A name or a search made only of these names no place in particular.
-const KINDS_OF_PLACE: &str = "area bike bmx bowl diy ledge park plaza pumptrack rail ramp resort \
-    skate skatepark ski snowpark spot street surf unnamed";
+/// Namesakes that are closer than this are two records of one place.
+const SAME_PLACE_KM: f64 = 0.5;
+/// A name that fits more spots than this is ambiguous, whichever they are.
+const MAX_NAMESAKES: usize = 50;
+const MAX_CANDIDATES: usize = 10;
 
-fn is_generic(text: &str) -> bool {
-    static KINDS: LazyLock<HashSet<&str>> = LazyLock::new(|| KINDS_OF_PLACE.split(' ').collect());
-    terms::split(text).iter().all(|word| KINDS.contains(&*word.term) || is_filler(&word.written))
-}
-
-fn is_same_place(a: &Spot, b: &Spot) -> bool {
-    let points = a.place.coordinates.zip(b.place.coordinates);
-    let is_near = points.is_some_and(|(a, b)| a.km_to(b) < 0.5);
-    a.id == b.id || (is_near && name_key(&a.name) == name_key(&b.name))
+/// The spots, and the tricks that are known to have been done at them.
+#[derive(Default)]
+pub struct SpotCatalog {
+    pub(super) index: SearchIndex<Spot>,
+    pub(super) history: SearchIndex<SpotTrick>,
+    pub(super) twins: Arc<SpotTwins>,
 }
 
 impl Indexed for Spot {
@@ -40,26 +37,61 @@ impl Indexed for Spot {
         &self.id
     }
 
-    fn card(&self) -> Card<'_> {
-        let kinds =
-            self.tags.iter().chain(&self.category).chain(&self.park_type).map(String::as_str);
-        let labels = kinds.chain(facets::place_labels(&self.place)).chain(["spot"]);
-        let sports = self.sports.iter().copied();
-        // Real names first, then the better rated, the described, and the shorter.
-        let standing = u16::from(is_generic(&self.name)) << 15
-            | (50 - (self.rating.unwrap_or(0.0) * 10.0) as u16) << 9
-            | u16::from(self.description.is_none()) << 8
-            | self.name.chars().count().min(255) as u16;
-        Card {
+    fn fields(&self) -> IndexedFields<'_> {
+        let stated = self.tags.iter().chain(&self.category).chain(&self.park_type);
+        let mut labels: Vec<Cow<str>> = stated.map(Cow::from).collect();
+        labels.extend(facets::sport_labels(&self.sports));
+        labels.extend(kinds_of(self).map(Cow::Borrowed));
+        if self.sports.is_empty() {
+            // Only its name can say what such a spot is.
+            labels.push(self.name.as_str().into());
+        }
+
+        let mut facets = places::place_facets(&self.place);
+        facets.extend(self.sports.iter().copied().map(facets::sport));
+        IndexedFields {
             name: &self.name,
-            labels: labels.chain(facets::sport_labels(&self.sports)).collect(),
-            text: self.description.iter().map(String::as_str).collect(),
-            facets: sports.map(facets::sport).chain(facets::place(&self.place)).collect(),
-            standing,
-            direction: self.place.coordinates.map(Coordinates::direction),
-            ..Card::default()
+            aliases: &self.aliases,
+            labels,
+            places: places::place_names(&self.place),
+            description: self.description.as_deref(),
+            facets,
         }
     }
+
+    /// A real name comes first, then the better rated, the described, and the shorter name.
+    fn standing(&self) -> Standing {
+        let has_real_name = self.description.is_some() || query::is_specific(&self.name);
+        let tenths_below_best = 50.0 - self.rating.unwrap_or(0.0) * 10.0;
+        [
+            u8::from(!has_real_name),
+            tenths_below_best as u8,
+            u8::from(self.description.is_none()),
+            u8::try_from(self.name.chars().count()).unwrap_or(u8::MAX),
+        ]
+    }
+
+    fn direction(&self) -> Option<Direction> {
+        places::point_of(&self.place).map(Coordinates::direction)
+    }
+}
+
+/// What riders call a spot of this category and these sports.
+fn kinds_of(spot: &Spot) -> impl Iterator<Item = &str> {
+    let is_for = |sports: &[Sport]| spot.sports.iter().any(|sport| sports.contains(sport));
+    let category = spot.category.as_deref();
+    let is_built = matches!(category, None | Some("park" | "indoor" | "diy"));
+    let is_skatepark = is_for(&[Sport::Skateboarding, Sport::Scooter, Sport::Rollerblading]);
+    let is_bike_park =
+        is_for(&[Sport::Mtb, Sport::Bmx]) && (is_built || category == Some("resort"));
+    let is_resort = is_for(&[Sport::Skiing, Sport::Snowboarding]) && category.is_none();
+    let kinds = [
+        Some("spot"),
+        (is_built && is_skatepark).then_some("skatepark"),
+        is_bike_park.then_some("bikepark"),
+        is_resort.then_some("resort"),
+    ];
+    kinds.into_iter().flatten()
 }
 
 impl Indexed for SpotTrick {
@@ -67,97 +99,157 @@ impl Indexed for SpotTrick {
         &self.id
     }
 
-    fn card(&self) -> Card<'_> {
-        // Newest first, and those with no year last.
-        let standing = (3000 - self.year.unwrap_or(0).clamp(0, 3000)) as u16;
-        Card { facets: vec![self.spot_id.clone()], standing, ..Card::default() }
+    fn fields(&self) -> IndexedFields<'_> {
+        IndexedFields { facets: vec![self.spot_id.clone()], ..IndexedFields::default() }
+    }
+
+    fn standing(&self) -> Standing {
+        facets::newest_first(self.year)
     }
 }
 
 #[derive(Default, Serialize)]
 pub struct SpotSearch {
     pub text: Option<String>,
-    pub area: Area,
+    pub place: PlaceArguments,
     pub sport: Option<Sport>,
-    pub near: Option<Coordinates>,
-    pub radius_km: Option<f64>,
-    /// Left out of the cursor, which must outlive the saving of another spot.
+    /// Only the spots with these ids. A cursor leaves them out, so that it outlives saving a spot.
     #[serde(skip)]
     pub among: Option<Vec<String>>,
 }
 
-impl Snapshot {
-    pub fn search_spots(&self, wanted: &SpotSearch, paging: &Paging) -> Result<Page<Arc<Spot>>> {
-        let search = Search {
-            text: wanted.text.as_deref(),
-            facets: wanted.area.facets().chain(wanted.sport.map(facets::sport)).collect(),
-            among: wanted.among.as_deref(),
-        };
-        let pager = Pager::new(paging, wanted)?;
-        let Some(origin) = wanted.near.map(Coordinates::direction) else {
-            return self.spots.page(&search, pager, |_, score| Some(by_score(score)));
-        };
-        let reach = wanted.radius_km.map_or(f64::INFINITY, Direction::chord_of_km);
-        // A far spot that is called just "skatepark" must not beat a near one with a real name.
-        let names_a_spot = search.text.is_some_and(|text| !is_generic(text));
-        self.spots.page(&search, pager, |slot, score| {
-            let chord = slot.direction.map_or(f64::INFINITY, |it| it.chord_to(origin));
-            let is_the_spot = names_a_spot && score >= WHOLE_ALIAS_SCORE;
-            // The bits of a float that is not negative sort as it does.
-            (chord <= reach).then(|| u64::from(!is_the_spot) << 63 | chord.to_bits())
+/// The one spot that a name means.
+pub struct NamedSpot<'a> {
+    pub spot: &'a Spot,
+    /// The ids of all the records of that place, since two data sets may each have one.
+    pub ids: Vec<String>,
+}
+
+impl SpotCatalog {
+    /// For one rider's search, which finds their own spots too.
+    pub fn including(&self, own_spots: Vec<Spot>) -> Self {
+        let index = self.index.including(own_spots);
+        Self { index, history: self.history.clone(), twins: self.twins.clone() }
+    }
+
+    /// With a place, the nearest come first, after any spot that the query names.
+    pub fn search(&self, search: &SpotSearch, paging: &Paging) -> Result<PlacedPage<&Spot>> {
+        let pager = Pager::new(paging, search)?;
+        let mut filter = Filter::with_facets(search.sport.map(facets::sport));
+        filter.facets.extend(search.place.area.facets());
+        let shown_ids =
+            |ids: &Vec<String>| ids.iter().map(|id| self.twins.shown_id(id).into()).collect();
+        let among: Option<Vec<String>> = search.among.as_ref().map(shown_ids);
+        filter.ids = among.as_deref();
+
+        let spots = &self.index;
+        let place_search =
+            PlaceSearch { index: spots, spots, filter: &filter, arguments: &search.place };
+        let matches = place_search.run(search.text.as_deref());
+        if !matches.is_by_distance {
+            return Ok(matches.page_by_score(pager));
+        }
+        // A far spot that is called just "bowl" must not beat a near one with a real name.
+        let may_name_a_spot = search.text.as_deref().is_some_and(query::is_specific);
+        Ok(matches.page_by(pager, |indexed, score, chord| {
+            let is_named = may_name_a_spot && score >= NAMED_SCORE;
+            // The bits of a float that is not negative sort as the float does.
+            Rank { tier: u32::from(!is_named), order: chord.to_bits(), ..indexed.rank(0) }
+        }))
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Spot> {
+        self.index.get(self.twins.shown_id(id)).map(Arc::as_ref)
+    }
+
+    /// Every id that a spot may be stored under. A starter spot and its imported twin have two.
+    pub fn all_ids(&self, id: &str) -> Vec<String> {
+        self.twins.all_ids(id)
+    }
+
+    pub fn with_id(&self, id: &str) -> Result<&Arc<Spot>> {
+        self.index.get(self.twins.shown_id(id)).ok_or_else(|| {
+            let candidates = self.with_words(id).into_iter().take(5).map(Spot::candidate);
+            let message = "No spot has that id. Take the id from search_spots.";
+            Failure::not_found(message, candidates.collect())
         })
     }
 
-    pub fn spot(&self, id: &str) -> Result<Arc<Spot>> {
-        match self.spots.get(id)? {
-            Some(spot) => Ok(spot.clone()),
-            None => Err(Failure::not_found(
-                "No spot has that id. Take the id from search_spots.",
-                self.spots_like(id)?.iter().take(5).map(|spot| spot.candidate()).collect(),
-            )),
+    /// The spots that have this id, or else this whole name, or else this alias. It never guesses,
+    /// so a write may rely on it.
+    pub fn named(&self, name: &str) -> Vec<&Spot> {
+        if let Some(spot) = self.get(name) {
+            return vec![spot];
         }
+        // The index spells out slang in every name, which suits a search but not an exact look-up.
+        let (indexed_key, key) = (trick_key(name), title_key(name));
+        let mut spots = self.index.with_term(IndexField::WholeName, &indexed_key, MAX_NAMESAKES);
+        spots.retain(|spot| title_key(&spot.name) == key);
+        if spots.is_empty() {
+            spots = self.index.with_term(IndexField::WholeAlias, &indexed_key, MAX_NAMESAKES);
+        }
+        spots.into_iter().map(Arc::as_ref).collect()
     }
 
-    /// By id, by its whole name, or by words that fit only it. With it come the ids of all the
-    /// records of that place, as two data sets may each have one.
-    pub fn spot_named(&self, name: &str) -> Result<(Arc<Spot>, Vec<String>)> {
-        let mut spots: Vec<_> = self.spots.get(name)?.into_iter().cloned().collect();
+    /// The spot with this id or name, or else the only one that these words fit. It forgives typos,
+    /// so it is for reads only.
+    pub fn resolve(&self, name: &str) -> Result<NamedSpot<'_>> {
+        let mut spots = self.named(name);
         if spots.is_empty() {
-            spots = self.spots.named(name)?.into_iter().cloned().collect();
+            spots = self.with_words(name);
         }
-        if spots.is_empty() {
-            spots = self.spots_like(name)?;
-        }
-        // Among namesakes, the one with a history is the one that is asked about.
-        let has_history = |spot: &&Arc<Spot>| {
-            self.spot_tricks.with_facet(&spot.id).is_ok_and(|it| !it.is_empty())
+        let Some(&first) = spots.first() else {
+            return Err(Failure::not_found("No spot has that name. Try search_spots.", Vec::new()));
         };
-        let storied: Vec<_> = spots.iter().take(50).filter(has_history).cloned().collect();
-        let with_twins = |spot: &Arc<Spot>| {
-            let twins = spots.iter().filter(|other| is_same_place(spot, other));
-            (spot.clone(), twins.map(|twin| twin.id.clone()).collect())
-        };
-        match (spots.as_slice(), storied.as_slice()) {
-            (_, [spot]) => Ok(with_twins(spot)),
-            ([spot, ..], []) if spots.iter().all(|other| is_same_place(spot, other)) => {
-                Ok(with_twins(spot))
+
+        // Among namesakes, the one with a history is the one that people ask about.
+        let with_history: Vec<&Spot> =
+            spots.iter().copied().filter(|it| self.has_history(it)).collect();
+        let spot = match with_history.as_slice() {
+            [only] => *only,
+            [] if spots.iter().all(|other| is_same_place(first, other)) => first,
+            _ => {
+                let fitting = if with_history.is_empty() { spots } else { with_history };
+                let candidates = fitting.into_iter().take(MAX_CANDIDATES).map(Spot::candidate);
+                let message = "Several spots fit that name. Pass the id of one as spot_name.";
+                return Err(Failure::ambiguous(message, candidates.collect()));
             }
-            ([], _) => Err(Failure::not_found("No spot has that name. Try search_spots.", vec![])),
-            (all, []) | (_, all) => Err(Failure::ambiguous(
-                "Several spots fit that name. Pass the id of one as spot_name.",
-                all.iter().take(10).map(|spot| spot.candidate()).collect(),
-            )),
+        };
+        let mut ids = self.all_ids(&spot.id);
+        for namesake in self.named(&spot.name) {
+            if namesake.id != spot.id && is_same_place(spot, namesake) {
+                ids.push(namesake.id.clone());
+            }
         }
+        Ok(NamedSpot { spot, ids })
     }
 
-    /// Newest first.
-    pub fn history_of(&self, spot: &Spot, paging: &Paging) -> Result<Page<Arc<SpotTrick>>> {
-        let search = Search { facets: vec![spot.id.clone()], ..Search::default() };
-        self.spot_tricks.page(&search, Pager::new(paging, &spot.id)?, |_, _| Some(0))
+    /// The tricks that are known to have been done at a spot, newest first.
+    pub fn history_of(&self, spot: &Spot, paging: &Paging) -> Result<Page<&SpotTrick>> {
+        let filter = Filter { facets: vec![self.all_ids(&spot.id)], ..Filter::default() };
+        let found = self.history.find(&SearchText::default(), &filter);
+        Ok(found.page_by_score(Pager::new(paging, &spot.id)?))
     }
 
-    fn spots_like(&self, text: &str) -> Result<Vec<Arc<Spot>>> {
-        let search = SpotSearch { text: Some(text.into()), ..SpotSearch::default() };
-        Ok(self.search_spots(&search, &Paging { limit: Some(50), cursor: None })?.results)
+    fn has_history(&self, spot: &Spot) -> bool {
+        let has_entries =
+            |id: &String| !self.history.with_term(IndexField::Facet, id, 1).is_empty();
+        self.all_ids(&spot.id).iter().any(has_entries)
     }
+
+    /// The spots that have all these words, allowing for typos.
+    pub fn with_words(&self, words: &str) -> Vec<&Spot> {
+        let (text, filter) = (SearchText::parse(words), Filter::default());
+        let mut found = self.index.find_exactly(&text, &filter);
+        if found.is_empty() || found.approximate {
+            found = self.index.find_with_typos(&text, &filter);
+        }
+        found.matches.first(MAX_NAMESAKES)
+    }
+}
+
+pub fn is_same_place(a: &Spot, b: &Spot) -> bool {
+    let points = a.place.coordinates.zip(b.place.coordinates);
+    let is_near = points.is_some_and(|(a, b)| a.km_to(b) < SAME_PLACE_KM);
+    a.id == b.id || (is_near && title_key(&a.name) == title_key(&b.name))
 }

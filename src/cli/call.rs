@@ -1,59 +1,63 @@
 //! `call`: one tool call from the shell.
 
-use std::{io::Write, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use rmcp::model::{CallToolRequestParams, JsonObject};
 use serde_json::Value;
 
-use crate::client::Endpoint;
+use super::output::print_line;
+use crate::client::{Client, Endpoint};
 
 #[derive(Args)]
-pub struct Call {
+pub struct CallCommand {
     /// Without one, the tools are listed
     tool: Option<String>,
     /// The arguments as a JSON object, or - to read them from standard input
     #[arg(default_value = "{}")]
     json: String,
-    /// The rider, for a server in header mode
+    /// The rider, for a server in header mode or with a service token
     #[arg(long)]
     user: Option<String>,
     #[command(flatten)]
     endpoint: Endpoint,
 }
 
-impl Call {
-    /// Fails if the tool does, after printing its error.
+impl CallCommand {
+    /// Prints the tool's result or its error. The exit status tells a script which it was.
     pub async fn run(self) -> Result<ExitCode> {
-        let json =
-            if self.json == "-" { std::io::read_to_string(std::io::stdin())? } else { self.json };
-        let arguments: JsonObject = serde_json::from_str(&json)
-            .context(r#"the arguments must be a JSON object, such as '{"query": "burnside"}'"#)?;
+        let arguments = self.arguments()?;
         let client = self.endpoint.connect(self.user.as_deref()).await?;
         let Some(tool) = self.tool else {
-            let line = |tool: &rmcp::model::Tool| {
-                format!("{:<28}{}", tool.name, tool.title.as_deref().unwrap_or_default())
-            };
-            print(&client.list_all_tools().await?.iter().map(line).collect::<Vec<_>>().join("\n"));
+            list_tools(&client).await?;
             return Ok(ExitCode::SUCCESS);
         };
-        let result =
-            client.call_tool(CallToolRequestParams::new(tool).with_arguments(arguments)).await?;
-        let text = result
-            .content
-            .first()
-            .and_then(|block| block.as_text())
-            .context("the result has no text")?;
-        print(
-            &serde_json::from_str::<Value>(&text.text)
-                .map_or(text.text.clone(), |json| format!("{json:#}")),
-        );
+
+        let request = CallToolRequestParams::new(tool).with_arguments(arguments);
+        let result = client.call_tool(request).await?;
+        let content = result.content.first().and_then(|block| block.as_text());
+        let text = &content.context("the result has no text")?.text;
+        match serde_json::from_str::<Value>(text) {
+            Ok(json) => print_line(&format!("{json:#}")),
+            Err(_) => print_line(text),
+        }
         Ok(if result.is_error == Some(true) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    fn arguments(&self) -> Result<JsonObject> {
+        let json = match self.json.as_str() {
+            "-" => std::io::read_to_string(std::io::stdin())?,
+            json => json.to_owned(),
+        };
+        serde_json::from_str(&json)
+            .context(r#"the arguments must be a JSON object, such as '{"query": "burnside"}'"#)
     }
 }
 
-/// A reader such as `head` may leave early, and that is no error.
-fn print(text: &str) {
-    let _ = writeln!(std::io::stdout(), "{text}");
+async fn list_tools(client: &Client) -> Result<()> {
+    for tool in client.list_all_tools().await? {
+        print_line(&format!("{:<28}{}", tool.name, tool.title.unwrap_or_default()));
+    }
+    Ok(())
 }

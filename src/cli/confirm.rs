@@ -13,12 +13,17 @@ pub struct Confirm {
 }
 
 impl Confirm {
+    /// Fails unless the person at the terminal says yes, or there is nobody to ask.
     pub fn ask(&self, question: &str) -> Result<()> {
-        if !self.yes && stdin().is_terminal() && stderr().is_terminal() {
-            eprint!("{question} [y/N] ");
-            let answer = stdin().lines().next().transpose()?.unwrap_or_default().to_lowercase();
-            ensure!(matches!(answer.trim(), "y" | "yes"), "stopped; nothing was changed");
+        let is_interactive = stdin().is_terminal() && stderr().is_terminal();
+        if self.yes || !is_interactive {
+            return Ok(());
         }
+        eprint!("{question} [y/N] ");
+        let mut answer = String::new();
+        stdin().read_line(&mut answer)?;
+        let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+        ensure!(is_yes, "stopped; nothing was changed");
         Ok(())
     }
 }

@@ -6,12 +6,17 @@ use clap::Args;
 use super::store::{StoreFlags, existing};
 use crate::{
     domain::text::counted,
-    import::copy::copy,
-    store::{Location, Store},
+    records::{
+        copy::{CopiedCollection, copy},
+        open_store,
+    },
+    store::Location,
 };
 
+const MAX_IDS_SHOWN: usize = 20;
+
 #[derive(Args)]
-pub struct Copy {
+pub struct CopyCommand {
     /// The MongoDB to copy to. MONGODB_DATABASE names the database
     #[arg(long, value_name = "MONGODB_URI")]
     to: String,
@@ -22,19 +27,26 @@ pub struct Copy {
     store: StoreFlags,
 }
 
-impl Copy {
+impl CopyCommand {
     pub async fn run(self) -> Result<()> {
         let from = existing(&self.store.sqlite()?).await?;
+        // Its documents must be in the format that MongoDB will be marked with.
+        from.prepare().await?;
         let database = self.store.mongodb_database;
-        let to = Store::at(&Location::Mongo { uri: self.to, database }).await?;
+        let to = open_store(&Location::Mongo { uri: self.to, database }).await?;
         to.prepare().await?;
         let report = copy(&from, &to, self.overwrite).await;
         let report = report.context("the copy stopped part-way; run it again to finish")?;
-        for it in report.iter().filter(|it| it.verified + it.different.len() > 0) {
-            println!("{}: {} written, {} verified", it.collection.name(), it.written, it.verified);
-            it.different.iter().take(20).for_each(|id| println!("  {id:?} differs"));
+        let mut different = 0;
+        for CopiedCollection { collection, written, verified, different: ids } in report {
+            if verified + ids.len() > 0 {
+                println!("{}: {written} written, {verified} verified", collection.name());
+            }
+            for id in ids.iter().take(MAX_IDS_SHOWN) {
+                println!("  {id:?} differs");
+            }
+            different += ids.len();
         }
-        let different: usize = report.iter().map(|it| it.different.len()).sum();
         ensure!(
             different == 0,
             "the stores differ in {}, which MongoDB keeps as it had them; the rest was copied. \

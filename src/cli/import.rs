@@ -5,22 +5,24 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
-use indicatif::ProgressBar;
 use jiff::tz::TimeZone;
 
-use super::{confirm::Confirm, store::StoreFlags};
+use super::{
+    confirm::Confirm,
+    plans::{get_ready_to_plan, make_plan, write_plan},
+    store::StoreFlags,
+};
 use crate::{
     domain::{Sport, Vocabulary},
     import::{
-        DateOrder, Draft, Options, Plan,
-        kinds::{self, Kind},
-        seed, tally,
+        ColumnMapping, DateOrder, Draft, ImportOptions, RowFilter,
+        kinds::{EventReader, FilmReader, KnowledgeReader, RecordReader, SpotReader, TrickReader},
+        tally,
     },
-    store::shapes::Shape,
 };
 
 #[derive(Clone, Copy, ValueEnum)]
-enum What {
+pub enum ImportKind {
     Spots,
     Tricks,
     Events,
@@ -29,25 +31,31 @@ enum What {
 }
 
 #[derive(Args)]
-pub struct Import {
+pub struct ImportCommand {
     /// What the file holds
-    kind: What,
-    /// CSV, TSV, JSON, JSON Lines, GeoJSON, GPX or KML
+    kind: ImportKind,
+    /// CSV, TSV, a spreadsheet, JSON, JSON Lines, GeoJSON, Overpass JSON, GPX, KML, KMZ or iCalendar
     file: PathBuf,
     /// The sport of rows that name none. Spots, events and films can have several
     #[arg(long, value_delimiter = ',', value_parser = Sport::choose)]
     sport: Vec<Sport>,
     /// Read a field from this column, or with FIELD= from none. Can be repeated
-    #[arg(long, value_name = "FIELD=COLUMN", value_parser = pair)]
-    map: Vec<(String, String)>,
+    #[arg(long, value_name = "FIELD=COLUMN", value_parser = column_mapping)]
+    map: Vec<ColumnMapping>,
     /// Take only rows with this value in a column. Can be repeated
-    #[arg(long = "where", value_name = "FIELD=VALUE", value_parser = pair)]
-    filters: Vec<(String, String)>,
+    #[arg(long = "where", value_name = "FIELD=VALUE", value_parser = row_filter)]
+    filters: Vec<RowFilter>,
+    /// The sheet of a workbook that has several
+    #[arg(long)]
+    sheet: Option<String>,
+    /// The first row is a record. Name columns by number, as in --map name=1
+    #[arg(long)]
+    no_header: bool,
     /// The attribution that results will carry
-    #[arg(long, value_parser = text)]
+    #[arg(long, value_parser = non_blank)]
     credit: Option<String>,
     /// A name for the data set, so that a newer edition updates this one
-    #[arg(long, value_parser = text)]
+    #[arg(long, value_parser = non_blank)]
     source: Option<String>,
     /// Such as windows-1252 or shift_jis. A byte-order mark overrides it
     #[arg(long, default_value = "utf-8", value_parser = encoding)]
@@ -58,6 +66,12 @@ pub struct Import {
     /// The time zone of events that name none, such as Europe/Oslo [default: UTC]
     #[arg(long, value_parser = TimeZone::get)]
     timezone: Option<TimeZone>,
+    /// Publish tricks to every rider, though the file looks like one rider's checklist
+    #[arg(long)]
+    public: bool,
+    /// Bring back the file's records that were withdrawn
+    #[arg(long)]
+    restore: bool,
     /// Print the summary and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -67,78 +81,84 @@ pub struct Import {
     store: StoreFlags,
 }
 
-impl Import {
+impl ImportCommand {
     pub async fn run(self) -> Result<()> {
         match self.kind {
-            What::Spots => self.load::<kinds::Spots>().await,
-            What::Tricks => self.load::<kinds::Tricks>().await,
-            What::Events => self.load::<kinds::Events>().await,
-            What::Films => self.load::<kinds::Films>().await,
-            What::Knowledge => self.load::<kinds::Entries>().await,
+            ImportKind::Spots => self.import::<SpotReader>().await,
+            ImportKind::Tricks => self.import::<TrickReader>().await,
+            ImportKind::Events => self.import::<EventReader>().await,
+            ImportKind::Films => self.import::<FilmReader>().await,
+            ImportKind::Knowledge => self.import::<KnowledgeReader>().await,
         }
     }
 
-    async fn load<K: Kind>(self) -> Result<()> {
-        let Self {
-            file,
-            encoding,
-            sport: sports,
-            map,
-            filters,
-            source,
-            credit,
-            date_order,
-            timezone,
-            ..
-        } = self;
-        let options =
-            Options { file, encoding, sports, map, filters, source, credit, date_order, timezone };
-        let draft = Draft::<K>::read(&options);
-        let draft = draft.with_context(|| format!("cannot import {}", options.file.display()))?;
-
-        let (store, collection) = (self.store.connect().await?, K::Record::COLLECTION);
-        store.check().await?;
-        if store.is_sqlite() && !self.dry_run {
-            store.prepare().await?;
-            seed::if_new(&store).await?;
+    fn options(&self) -> ImportOptions {
+        ImportOptions {
+            encoding: self.encoding,
+            sheet: self.sheet.clone(),
+            has_header_row: !self.no_header,
+            sports: self.sport.clone(),
+            mappings: self.map.clone(),
+            filters: self.filters.clone(),
+            source: self.source.clone(),
+            credit: self.credit.clone(),
+            is_public: self.public,
+            date_order: self.date_order,
+            timezone: self.timezone.clone(),
+            restore: self.restore,
+            ..ImportOptions::for_file(self.file.clone())
         }
-        let stored = match store.exists()? {
-            true => store.documents(collection).await?,
-            false => seed::documents(collection)?,
-        };
-        let plan = Plan::new(draft, stored, &options);
+    }
+
+    async fn import<R: RecordReader>(self) -> Result<()> {
+        // The whole file is checked first, so that a bad one does not even create a store.
+        let options = self.options();
+        let draft = Draft::<R>::read(&options)
+            .with_context(|| format!("cannot import {}", options.file.display()))?;
+
+        let store = self.store.connect().await?;
+        get_ready_to_plan(&store, self.dry_run).await?;
+        let plan = make_plan(&store, draft, &options).await?;
         print!("{}", plan.summary);
-        let expected = tally(&plan.expected(), K::NOUN);
+
+        let destination = store.describe();
+        let expected = tally(&plan.expected(), R::NOUN);
         if self.dry_run {
             println!(
-                "Dry run, so nothing was written. In the {} there would be {expected}.",
-                store.describe()
+                "Dry run, so nothing was written. In the {destination} there would be {expected}."
             );
             return Ok(());
         }
         if !store.is_sqlite() && plan.writes() > 0 {
-            self.confirm
-                .ask(&format!("In the {} there will be {expected}. Go on?", store.describe()))?;
+            self.confirm.ask(&format!("In the {destination} there will be {expected}. Go on?"))?;
             store.prepare().await?;
         }
-        let bar = ProgressBar::new(plan.writes() as u64);
-        let written = plan.write(&store, |count| bar.inc(count as u64)).await;
-        bar.finish_and_clear();
-        let outcomes = written.context("the import stopped part-way; run it again to finish")?;
-        println!("{} in the {}.", tally(&outcomes, K::NOUN), store.describe());
-        Ok(())
+        write_plan::<R>(&store, plan).await
     }
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
+pub fn column_mapping(text: &str) -> Result<ColumnMapping, &'static str> {
+    let (field, column) = split_at_equals(text)?;
+    Ok(ColumnMapping { field, column: Some(column).filter(|column| !column.is_empty()) })
+}
+
+fn row_filter(text: &str) -> Result<RowFilter, &'static str> {
+    let (column, value) = split_at_equals(text)?;
+    Ok(RowFilter { column, value })
+}
+
+fn split_at_equals(text: &str) -> Result<(String, String), &'static str> {
     let (left, right) = text.split_once('=').ok_or("it needs an = between its two parts")?;
     Ok((left.trim().into(), right.trim().into()))
 }
 
-fn text(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned()).filter(|it| !it.is_empty()).ok_or("it must not be blank")
+fn non_blank(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("it must not be blank"),
+        text => Ok(text.to_owned()),
+    }
 }
 
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label(label.as_bytes()).ok_or("it must be an encoding such as windows-1252")
 }

@@ -1,64 +1,83 @@
-//! Commands: flags become typed settings, the parts are wired, and one thing runs.
+//! The command line. Flags become typed settings, the parts are wired, and one command runs.
 
 mod auth;
+mod backup;
 mod call;
 mod confirm;
 mod copy;
+mod environment;
 mod import;
+mod link;
+mod output;
+mod parsers;
+mod plans;
 mod rider;
+mod rider_import;
+mod seed;
 mod serve;
 mod service;
+mod signal;
 mod stdio;
 mod store;
+mod token;
+mod withdraw;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand, builder::BoolishValueParser};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
-use url::Url;
 
-use crate::{domain::text::counted, embedding, import::seed, telemetry::logs};
+use crate::{embedding, telemetry::logs};
 
 /// An MCP service for riders' trick lists, spots, tricks and boardsport knowledge.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
-    serve: serve::Serve,
+    serve: serve::ServeCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Serve MCP over HTTP (the default)
-    Serve(Box<serve::Serve>),
+    Serve(Box<serve::ServeCommand>),
     /// Serve one rider over standard input and output
-    Stdio(stdio::Stdio),
+    Stdio(stdio::StdioCommand),
     /// Call a tool on a running server and print the result
-    Call(call::Call),
+    Call(call::CallCommand),
     /// Load a file of spots, tricks, events, films or knowledge into the catalogue
-    Import(Box<import::Import>),
+    Import(Box<import::ImportCommand>),
+    /// Hide records that were imported, or bring them back
+    Withdraw(withdraw::WithdrawCommand),
     /// Talk to the companion, in a terminal or one piped line at a time
     #[cfg(feature = "companion")]
     Chat {
         /// The rider
-        #[arg(long, env = "MCP_DEV_USER_ID", default_value = "local", value_parser = service::rider_id)]
+        #[arg(long, env = "MCP_DEV_USER_ID", default_value = "local", value_parser = parsers::rider_id)]
         user: crate::domain::RiderId,
         #[command(flatten)]
-        chat: Box<crate::companion::Chat>,
+        chat: Box<crate::companion::ChatCommand>,
     },
     /// Run the companion as a Telegram bot
     #[cfg(feature = "companion")]
-    Telegram(Box<crate::companion::Telegram>),
-    /// Add what the store lacks of the starter catalogue
-    Seed(store::StoreFlags),
+    Telegram(Box<crate::companion::TelegramCommand>),
+    /// Add what the store lacks of the starter catalogue, or of the world's spots
+    Seed(seed::SeedCommand),
     /// Copy the SQLite store to MongoDB, and verify it
-    Copy(copy::Copy),
-    /// Hand over or remove all that is held on one rider
+    Copy(copy::CopyCommand),
+    /// Import, export or erase one rider's data, or link a chat to them
     #[command(subcommand)]
-    Rider(rider::Rider),
+    Rider(RiderCommand),
+    /// Issue, list and revoke the tokens that sign riders and bots in
+    #[command(subcommand)]
+    Token(token::TokenCommand),
+    /// Copy the SQLite store and the companion's threads to one file, even while serving
+    Backup(backup::BackupCommand),
+    /// Put a backup in the place of the SQLite store and the companion's threads
+    Restore(backup::RestoreCommand),
     /// Download the embedding model, for MCP_MODEL_DIR or ahead of the first run
     FetchModel {
         /// [default: the user's cache folder]
@@ -66,69 +85,65 @@ enum Command {
     },
 }
 
+#[derive(Subcommand)]
+enum RiderCommand {
+    #[command(flatten)]
+    Data(rider::RiderDataCommand),
+    #[command(flatten)]
+    Links(link::LinkCommand),
+}
+
 impl Cli {
+    /// Reads the arguments and the environment. Prints help or an error and exits, as clap does.
+    pub fn parse_or_exit() -> Self {
+        let matches = environment::adjust_flags(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     pub async fn run(self) -> Result<ExitCode> {
-        let command = self.command.unwrap_or(Command::Serve(Box::new(self.serve)));
-        let is_server =
-            matches!(command, Command::Serve(_) | Command::Stdio(_) | Command::FetchModel { .. });
-        #[cfg(feature = "companion")]
-        let is_server = is_server || matches!(command, Command::Telegram(_));
-        logs::init(if is_server { LevelFilter::INFO } else { LevelFilter::WARN })?;
+        let command = self.command.unwrap_or(CliCommand::Serve(Box::new(self.serve)));
+        logs::init(command.default_log_level())?;
         match command {
-            Command::Serve(serve) => serve.run().await?,
-            Command::Stdio(stdio) => stdio.run().await?,
-            Command::Call(call) => return call.run().await,
+            CliCommand::Serve(serve) => serve.run().await?,
+            CliCommand::Stdio(stdio) => stdio.run().await?,
+            CliCommand::Call(call) => return call.run().await,
+            CliCommand::Import(import) => import.run().await?,
+            CliCommand::Withdraw(withdraw) => withdraw.run().await?,
             #[cfg(feature = "companion")]
-            Command::Chat { user, chat } => return chat.run(user.as_str()).await,
+            CliCommand::Chat { user, chat } => return chat.run(user.as_str()).await,
             #[cfg(feature = "companion")]
-            Command::Telegram(telegram) => telegram.run(service::stop_signal()?).await?,
-            Command::Import(import) => import.run().await?,
-            Command::Copy(copy) => copy.run().await?,
-            Command::Rider(rider) => rider.run().await?,
-            Command::Seed(flags) => {
-                let store = flags.connect().await?;
-                store.prepare().await?;
-                let added = seed::seed(&store).await?;
-                let [tricks, spots, films] =
-                    [(added.tricks, "trick"), (added.spots, "spot"), (added.films, "film")]
-                        .map(|(count, noun)| counted(count, noun));
-                println!("Added {tricks}, {spots} and {films} to the {}.", store.describe());
-            }
-            Command::FetchModel { folder } => {
-                let folder = folder.map_or_else(embedding::shared_folder, Ok)?;
-                println!("{}", embedding::download(folder).await?.display());
-            }
+            CliCommand::Telegram(telegram) => telegram.run(signal::stop_signal()?).await?,
+            CliCommand::Seed(seed) => seed.run().await?,
+            CliCommand::Copy(copy) => copy.run().await?,
+            CliCommand::Rider(RiderCommand::Data(data)) => data.run().await?,
+            CliCommand::Rider(RiderCommand::Links(links)) => links.run().await?,
+            CliCommand::Token(token) => token.run().await?,
+            CliCommand::Backup(backup) => backup.run().await?,
+            CliCommand::Restore(restore) => restore.run().await?,
+            CliCommand::FetchModel { folder } => fetch_model(folder).await?,
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-/// A switch that also takes a value, as a variable must: `--read-only`, `MCP_READ_ONLY=1`.
-fn switch(flag: clap::Arg) -> clap::Arg {
-    let flag =
-        if flag.get_default_values().is_empty() { flag.default_value("false") } else { flag };
-    let flag = flag.action(clap::ArgAction::Set).value_parser(BoolishValueParser::new());
-    flag.num_args(0..=1).default_missing_value("true").hide_possible_values(true)
-}
-
-/// Names each value after its variable, so that an error names both the flag and the variable.
-pub fn command() -> clap::Command {
-    fn name_values(command: clap::Command) -> clap::Command {
-        let rename = |flag: clap::Arg| {
-            let Some(variable) = flag.get_env().and_then(|it| it.to_str()).map(str::to_owned)
-            else {
-                return flag;
-            };
-            let is_switch = matches!(flag.get_action(), clap::ArgAction::SetTrue);
-            let flag = if is_switch { switch(flag) } else { flag };
-            flag.value_name(&*variable.leak()).hide_env(true)
-        };
-        command.mut_args(rename).mut_subcommands(name_values)
+impl CliCommand {
+    /// A command that runs for long says what it is doing. The others print their own result.
+    fn default_log_level(&self) -> LevelFilter {
+        match self {
+            Self::Serve(_) | Self::Stdio(_) | Self::FetchModel { .. } => LevelFilter::INFO,
+            #[cfg(feature = "companion")]
+            Self::Telegram(_) => LevelFilter::INFO,
+            _ => LevelFilter::WARN,
+        }
     }
-    name_values(<Cli as clap::CommandFactory>::command())
 }
 
-fn web_address(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("it must be an address that starts with http:// or https://")
+async fn fetch_model(folder: Option<PathBuf>) -> Result<()> {
+    let folder = match folder {
+        Some(folder) => folder,
+        None => embedding::shared_folder()?,
+    };
+    let model_folder = embedding::download(folder).await?;
+    println!("{}", model_folder.display());
+    Ok(())
 }

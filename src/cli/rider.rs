@@ -1,96 +1,131 @@
-//! `rider export` and `rider erase`.
+//! `rider`: the commands that work on one rider's data, straight in the store.
 
 use std::io::{Write, stdout};
 
 use anyhow::Result;
-use bson::{Bson, doc};
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
+use serde_json::{Map, Value};
 
 use super::{
     confirm::Confirm,
-    service::rider_id,
+    parsers::rider_id,
+    rider_import::RiderImportCommand,
+    service::CompanionFlag,
     store::{StoreFlags, existing},
 };
 use crate::{
+    catalog::Snapshot,
     domain::{RiderId, text::counted},
-    rider::account,
+    records::rider::account,
     store::Store,
 };
 
 #[derive(Subcommand)]
-pub enum Rider {
-    /// Print all that is held on a rider, as JSON
-    Export(Who),
+pub enum RiderDataCommand {
+    /// Put a rider's own checklist on their lists
+    Import(Box<RiderImportCommand>),
+    /// Print all that is held on a rider as JSON, or their tricks as CSV
+    Export {
+        #[arg(long, default_value = "json")]
+        format: ExportFormat,
+        #[command(flatten)]
+        companion: CompanionFlag,
+        #[command(flatten)]
+        rider: StoredRider,
+    },
     /// Remove a rider's lists, saved spots, memory, receipts and threads, for good
     Erase {
         #[command(flatten)]
         confirm: Confirm,
         #[command(flatten)]
-        who: Who,
+        rider: StoredRider,
     },
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ExportFormat {
+    /// Everything
+    Json,
+    /// The tricks, for a spreadsheet. `rider import` reads it back
+    Csv,
+}
+
 #[derive(Args)]
-pub struct Who {
+pub struct StoredRider {
     /// The rider's id
     #[arg(value_parser = rider_id)]
     id: RiderId,
     #[command(flatten)]
     store: StoreFlags,
+    #[cfg(feature = "companion")]
+    #[command(flatten)]
+    thread_store: crate::companion::ThreadStoreFlags,
 }
 
-impl Rider {
+impl RiderDataCommand {
     pub async fn run(self) -> Result<()> {
-        let (Self::Export(who) | Self::Erase { who, .. }) = &self;
-        let store = existing(&who.store.location()?).await?;
-        match &self {
-            Self::Export(_) => export(&store, who).await,
-            Self::Erase { confirm, .. } => erase(&store, who, confirm).await,
+        match self {
+            Self::Import(import) => import.run().await,
+            Self::Export { format: ExportFormat::Json, rider, .. } => rider.export_json().await,
+            Self::Export { format: ExportFormat::Csv, companion, rider } => {
+                rider.export_csv(&companion).await
+            }
+            Self::Erase { confirm, rider } => rider.erase(&confirm).await,
         }
     }
 }
 
-#[cfg(feature = "companion")]
-fn threads(who: &Who) -> Result<Option<crate::companion::Archive>> {
-    who.store.folder().map_or(Ok(None), |folder| crate::companion::Archive::open(&folder))
-}
+impl StoredRider {
+    async fn open_store(&self) -> Result<Store> {
+        existing(&self.store.location()?).await
+    }
 
-async fn export(store: &Store, who: &Who) -> Result<()> {
-    let rider = &who.id;
-    let mut export = doc! { "rider": rider.as_str() };
-    for (collection, documents) in account::export(store, rider).await? {
-        export.insert(collection.name(), documents);
-    }
     #[cfg(feature = "companion")]
-    if let Some(threads) = threads(who)? {
-        export.insert(
-            "companion_threads",
-            bson::serialize_to_bson(&threads.export(rider.as_str())?)?,
-        );
+    async fn open_threads(&self) -> Result<crate::companion::ThreadArchive> {
+        let thread_store = self.thread_store.in_folder(self.store.folder().ok());
+        crate::companion::ThreadArchive::open(&thread_store).await
     }
-    Ok(writeln!(stdout(), "{:#}", Bson::from(export).into_relaxed_extjson())?)
-}
 
-async fn erase(store: &Store, who: &Who, confirm: &Confirm) -> Result<()> {
-    let rider = &who.id;
-    let (id, place) = (rider.as_str(), store.describe());
-    confirm.ask(&format!("Erase rider {id:?} from the {place}? This cannot be undone."))?;
-    let erased = account::erase(store, rider).await?;
-    let removed = erased.removed.iter().filter(|(_, documents)| !documents.is_empty());
-    let removed: Vec<_> =
-        removed.map(|(from, it)| format!("{} from {}", it.len(), from.name())).collect();
-    if removed.is_empty() {
-        println!("There was nothing to erase for rider {id:?} in the {place}.");
-    } else {
-        println!("Erased rider {id:?} from the {place}: {}.", removed.join(", "));
+    async fn export_json(&self) -> Result<()> {
+        let store = self.open_store().await?;
+        let mut export = Map::new();
+        export.insert("rider".into(), self.id.as_str().into());
+        export.extend(account::export(&store, &self.id).await?);
+        #[cfg(feature = "companion")]
+        if let Some(threads) = self.open_threads().await?.export(self.id.as_str()).await? {
+            export.insert("companion_threads".into(), threads.into());
+        }
+        Ok(writeln!(stdout(), "{:#}", Value::from(export))?)
     }
-    #[cfg(feature = "companion")]
-    if let Some(count @ 1..) = threads(who)?.map(|threads| threads.erase(id)).transpose()? {
-        println!("Erased {} with the companion.", counted(count, "thread"));
+
+    async fn export_csv(&self, companion: &CompanionFlag) -> Result<()> {
+        let store = self.open_store().await?;
+        let catalog = Snapshot::load(&store).await?;
+        let csv = companion.open_rider(&store, self.id.clone(), catalog).tricks_as_csv().await?;
+        Ok(write!(stdout(), "{csv}")?)
     }
-    if erased.named_spot_lists > 0 {
-        let lists = counted(erased.named_spot_lists, "named spot list");
-        println!("Left {lists}, which only the TrickBook app manages.");
+
+    async fn erase(&self, confirm: &Confirm) -> Result<()> {
+        let store = self.open_store().await?;
+        let id = self.id.as_str();
+        let place = store.describe();
+        confirm.ask(&format!("Erase rider {id:?} from the {place}? This cannot be undone."))?;
+
+        let erased = account::erase(&store, &self.id).await?;
+        let removed: Vec<_> =
+            erased.removed.iter().map(|(name, count)| format!("{count} from {name}")).collect();
+        if removed.is_empty() {
+            println!("There was nothing to erase for rider {id:?} in the {place}.");
+        } else {
+            println!("Erased rider {id:?} from the {place}: {}.", removed.join(", "));
+        }
+        #[cfg(feature = "companion")]
+        if let count @ 1.. = self.open_threads().await?.erase(id).await? {
+            println!("Erased {} with the companion.", counted(count, "thread"));
+        }
+        for (noun, count) in erased.kept {
+            println!("Left {}, which only the TrickBook app manages.", counted(count, noun));
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! The service itself, whichever transport carries it.
+//! The flags and the start-up that `serve` and `stdio` share.
 
 use std::{num::NonZeroU32, path::PathBuf, sync::Arc, time::Duration};
 
@@ -7,21 +7,24 @@ use clap::Args;
 use tokio::time::{Instant, sleep};
 use url::Url;
 
-use super::{store::StoreFlags, web_address};
+use super::{
+    parsers::{rider_id, web_address},
+    store::StoreFlags,
+};
 use crate::{
-    catalog::Catalog,
+    catalog::{Catalog, Snapshot},
     domain::{Code, RiderId},
-    embedding::{Embedder, Source},
+    embedding::{Embedder, ModelSource},
     import,
-    mcp::{Offer, Parts, Service, Site, Toolset},
-    rider::Riders,
+    mcp::{EnabledTools, Schedule, Service, ServiceParts, Site, Toolset},
+    rider::{Rider, Riders, Workload},
     store::Store,
 };
 
-/// Long enough for a database that starts beside us, or for an election.
-const WAIT_FOR_STORE: Duration = Duration::from_secs(15);
+/// This is long enough for a database that starts beside us, or that is electing a primary.
+const STORE_START_TIMEOUT: Duration = Duration::from_secs(15);
 
-/// Under this name, clap takes it for one value and not for a repeated flag.
+/// clap takes a field that is written as `Vec` for a repeated flag, and this one for one value.
 type Toolsets = Vec<Toolset>;
 
 #[derive(Args)]
@@ -42,9 +45,11 @@ pub struct ServiceFlags {
     /// The TrickBook site that records link to
     #[arg(long, env = "MCP_SITE_URL", value_parser = web_address)]
     site_url: Option<Url>,
-    /// The companion whose memory of riders is kept
-    #[arg(long, env = "MCP_COMPANION_ID", default_value = "69c15e55c7ebe2c6884f1267")]
-    companion_id: String,
+    #[command(flatten)]
+    companion: CompanionFlag,
+    /// A JSON file of the companion's week [default: Pivot's, built in]
+    #[arg(long, env = "MCP_SCHEDULE", value_parser = Schedule::read)]
+    schedule: Option<Schedule>,
     /// Recall by meaning; false goes by keywords and downloads nothing
     #[arg(long, env = "MCP_EMBEDDINGS", default_value = "true")]
     embeddings: bool,
@@ -55,74 +60,94 @@ pub struct ServiceFlags {
     pub store: StoreFlags,
 }
 
-pub fn rider_id(text: &str) -> Result<RiderId, String> {
-    RiderId::parse(text).map_err(|rule| rule.to_string())?.ok_or_else(|| "it names nobody".into())
+#[derive(Args)]
+pub struct CompanionFlag {
+    /// The companion whose memory of riders is kept
+    #[arg(long, env = "MCP_COMPANION_ID", default_value = "69c15e55c7ebe2c6884f1267")]
+    companion_id: String,
+}
+
+impl CompanionFlag {
+    /// A rider, for a command that works on the store with no service running.
+    pub fn open_rider(&self, store: &Store, id: RiderId, catalog: Snapshot) -> Rider {
+        let is_read_only = false;
+        let riders = Riders::new(
+            store.clone(),
+            Embedder::default(),
+            self.companion_id.clone(),
+            is_read_only,
+        );
+        Arc::new(riders).rider(id, Arc::new(catalog), Workload::default())
+    }
 }
 
 impl ServiceFlags {
-    /// Calls wait until [`Self::start`] has loaded the catalogue.
+    /// Calls to the service wait until [`Self::run_until_failure`] has loaded the catalogue.
     pub fn build(&self, store: &Store) -> Arc<Service> {
         let embedder = Embedder::default();
-        let riders =
-            Riders::new(store.clone(), embedder.clone(), self.companion_id.clone(), self.read_only);
-        Service::new(Parts {
+        let riders = Riders::new(
+            store.clone(),
+            embedder.clone(),
+            self.companion.companion_id.clone(),
+            self.read_only,
+        );
+        Service::new(ServiceParts {
             catalog: Catalog::default(),
             riders: Arc::new(riders),
             embedder,
             site: Site(self.site_url.clone()),
-            offer: Offer { read_only: self.read_only, toolsets: self.toolsets.clone() },
+            schedule: self.schedule.clone().unwrap_or_else(Schedule::built_in),
+            enabled_tools: EnabledTools {
+                read_only: self.read_only,
+                toolsets: self.toolsets.clone(),
+            },
             rate_limit: NonZeroU32::new(self.rate_limit),
         })
     }
 
-    /// Returns only if the store cannot be used.
-    pub async fn start(&self, service: &Arc<Service>, store: &Store) -> anyhow::Error {
-        if let Err(error) = prepare(store).await {
+    /// Prepares the store, loads the catalogue and starts the background tasks. This returns only
+    /// if the store cannot be used.
+    pub async fn run_until_failure(&self, service: &Arc<Service>, store: &Store) -> anyhow::Error {
+        if let Err(error) = prepare_store(store).await {
             return error;
         }
-        let Parts { catalog, embedder, .. } = &service.parts;
+        let ServiceParts { catalog, embedder, .. } = &service.parts;
         tokio::spawn(catalog.clone().follow(store.clone()));
-        tokio::spawn(store.clone().keep_house());
-        tokio::spawn(service.clone().forget_idle_riders());
+        tokio::spawn(store.clone().run_maintenance());
+        if !self.read_only {
+            tokio::spawn(store.clone().monitor_writes());
+        }
+        tokio::spawn(service.clone().run_maintenance());
+
         let [(_, spots), (_, tricks), ..] = catalog.loaded().await.snapshot.counts();
         // Indexing leaves tens of megabytes free, which an idle allocator would never give back.
         mimalloc::collect(true);
         tracing::info!(store = store.describe(), spots, tricks, "ready");
+
         if self.embeddings {
-            let source = self.model_dir.clone().map_or(Source::Hub, Source::Folder);
+            let source = self.model_dir.clone().map_or(ModelSource::Hub, ModelSource::Folder);
             tokio::spawn(embedder.clone().load(source));
-            tokio::spawn(catalog.clone().embed_knowledge(embedder.clone()));
+            tokio::spawn(catalog.clone().embed_records(embedder.clone()));
         }
         std::future::pending().await
     }
 }
 
-async fn prepare(store: &Store) -> Result<()> {
-    let give_up = Instant::now() + WAIT_FOR_STORE;
+async fn prepare_store(store: &Store) -> Result<()> {
+    let deadline = Instant::now() + STORE_START_TIMEOUT;
     while let Err(cause) = store.prepare().await {
-        if cause.code != Code::Unavailable || Instant::now() > give_up {
+        if cause.code != Code::Unavailable || Instant::now() > deadline {
             return Err(cause.into());
         }
         tracing::warn!(%cause, "waiting for the store");
         sleep(Duration::from_millis(500)).await;
     }
-    Ok(import::seed::if_new(store).await?)
-}
-
-/// Ends at SIGTERM or Ctrl-C. The signals are caught from the moment that this is called.
-pub fn stop_signal() -> Result<impl Future<Output = ()>> {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let (mut terminate, mut interrupt) =
-            (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-        Ok(async move {
-            tokio::select! {
-                _ = terminate.recv() => {}
-                _ = interrupt.recv() => {}
-            }
-        })
+    match import::seed::follow_release(store).await {
+        // MongoDB's records are only out of date, and its user may have no right to write.
+        Err(cause) if !store.is_sqlite() => {
+            tracing::warn!(%cause, "could not update the starter records");
+            Ok(())
+        }
+        followed => Ok(followed?),
     }
-    #[cfg(not(unix))]
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

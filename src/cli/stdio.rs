@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use clap::Args;
 use rmcp::{ServiceExt, service::ServerInitializeError, transport};
 
-use super::service::{ServiceFlags, stop_signal};
+use super::{service::ServiceFlags, signal::stop_signal};
 use crate::{
     domain::RiderId,
     mcp::{Caller, Server},
@@ -14,34 +14,39 @@ use crate::{
 };
 
 #[derive(Args)]
-pub struct Stdio {
+pub struct StdioCommand {
     #[command(flatten)]
     service: ServiceFlags,
 }
 
-impl Stdio {
+impl StdioCommand {
     pub async fn run(self) -> Result<()> {
-        let (stop_signal, _traces) = (stop_signal()?, traces::init("trickbook-mcp")?);
+        let stop_signal = stop_signal()?;
+        let _traces = traces::init("trickbook-mcp")?;
         let store = self.service.store.connect().await?;
+        let _restore_lock = self.service.store.lock_against_restore()?;
         let service = self.service.build(&store);
         let rider = self.service.dev_user_id.clone().or(RiderId::parse("local")?);
-        let caller = Arc::new(Caller::new(rider, service.parts.offer.clone()));
-        let conversation = async {
-            match Server::new(service.clone(), caller).serve(transport::stdio()).await {
-                Ok(running) => Ok(running.waiting().await.map(drop)?),
-                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-                // rmcp's message would quote the request.
-                Err(_) => {
-                    Err(anyhow!("the client did not open with initialize or a 2026-07-28 request"))
-                }
-            }
-        };
+        let caller = Arc::new(Caller::new(rider, service.parts.enabled_tools.clone()));
+        let server = Server::new(service.clone(), caller);
+
         tokio::select! {
-            error = self.service.start(&service, &store) => return Err(error),
-            ended = conversation => ended?,
+            error = self.service.run_until_failure(&service, &store) => return Err(error),
+            outcome = serve_until_closed(server) => outcome?,
             () = stop_signal => {}
         }
         service.finish().await;
         Ok(())
     }
+}
+
+async fn serve_until_closed(server: Server) -> Result<()> {
+    let running = match server.serve(transport::stdio()).await {
+        Ok(running) => running,
+        Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+        // rmcp's own message would quote the request, which may hold a rider's text.
+        Err(_) => bail!("the client did not open with initialize or a 2026-07-28 request"),
+    };
+    running.waiting().await?;
+    Ok(())
 }

@@ -1,11 +1,14 @@
 //! Which store to use.
 
-use std::path::PathBuf;
+use std::{fs::File, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use crate::store::{Location, Store};
+use crate::{
+    records::open_store,
+    store::{Location, Store, backup::SqliteFiles},
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Store")]
@@ -50,14 +53,25 @@ impl StoreFlags {
         Ok(Location::Sqlite { file: self.folder()?.join("trickbook.sqlite") })
     }
 
+    /// The store and the companion's threads beside it. `None` on MongoDB.
+    pub fn sqlite_files(&self) -> Result<Option<SqliteFiles>> {
+        let Location::Sqlite { file } = self.location()? else { return Ok(None) };
+        Ok(Some(SqliteFiles { attachment: file.with_file_name("companion.sqlite"), store: file }))
+    }
+
+    /// Until this is dropped, `restore` refuses to replace the store.
+    pub fn lock_against_restore(&self) -> Result<Option<File>> {
+        self.sqlite_files()?.map(|files| files.lock_for_serving()).transpose()
+    }
+
     pub async fn connect(&self) -> Result<Store> {
-        Ok(Store::at(&self.location()?).await?)
+        Ok(open_store(&self.location()?).await?)
     }
 }
 
 /// For a command that has no use for a new, empty store.
 pub async fn existing(location: &Location) -> Result<Store> {
-    let store = Store::at(location).await?;
+    let store = open_store(location).await?;
     store.check().await?;
     ensure!(store.exists()?, "there is no {}; check MCP_DATA_DIR", store.describe());
     Ok(store)

@@ -1,37 +1,100 @@
-//! What a turn needs of the place where the conversation happens.
+//! What the worker needs of a place where people talk to the companion.
+//!
+//! A channel only receives, sends and states its limits. Admission, allowances, order, retries,
+//! confirmations and identity are the worker's, and are the same in every channel.
 
-pub enum Event<'a> {
-    /// More of the reply.
-    Text(&'a str),
-    /// The model broke off, and its reply starts again.
-    Restart,
-    /// The host's own words, after the model's.
-    Notice(&'a str),
-    Tool(&'a str),
-    /// A write that a dry run did not send.
-    Withheld {
-        tool: &'a str,
-        arguments: &'a str,
-    },
-    /// For whoever runs the companion. `detail` is another program's words, and may quote a rider.
-    Trouble {
-        what: &'a str,
-        detail: &'a str,
-    },
-}
+use std::{convert::Infallible, time::Duration};
+
+use super::{
+    formatting::StyledRange,
+    live_event::LiveEvent,
+    media::{DownloadError, MediaFile},
+    message::{MapPin, MediaReference, ThreadKey},
+    threads::OutgoingMessage,
+};
 
 pub trait Channel {
-    fn show(&self, event: Event<'_>);
+    /// It is stored in the keys of threads, so it must never change.
+    const NAME: &'static str;
+    /// What logs call it.
+    const TITLE: &'static str;
+    /// With a person's id after it, this is their rider id.
+    const RIDER_PREFIX: &'static str;
+    const LIMITS: ChannelLimits;
 
-    /// Anything but a clear yes is a no.
-    async fn confirm(&self, question: &str) -> anyhow::Result<bool>;
+    /// Makes one attempt. After a crash, a message that was sent may be given here again.
+    async fn send(
+        &self,
+        thread: &ThreadKey,
+        message: &OutgoingMessage,
+        content: OutgoingContent<'_>,
+    ) -> Result<(), SendError>;
+
+    /// Makes one attempt at the bytes of a file that a person has sent.
+    async fn download(
+        &self,
+        _reference: &MediaReference,
+        _max_bytes: usize,
+    ) -> Result<Vec<u8>, DownloadError> {
+        Err(DownloadError::Unavailable { cause: "this channel takes no files".into() })
+    }
+
+    /// Runs while a reply is being made, and is dropped when it is ready.
+    async fn show_typing(&self, _thread: &ThreadKey, _reply_to: Option<&str>) -> Infallible {
+        std::future::pending().await
+    }
+
+    /// Tells of a turn as it goes. Nothing here is stored, so a channel may ignore it.
+    fn show(&self, event: LiveEvent<'_>) {
+        if let LiveEvent::Warning { summary, .. } = event {
+            tracing::warn!("{summary}");
+        }
+    }
 }
 
-/// `None` if the text is not an answer, and so is a message of its own.
-pub fn yes_or_no(text: &str) -> Option<bool> {
-    match text.trim().trim_end_matches(['.', '!']).to_lowercase().as_str() {
-        "y" | "yes" => Some(true),
-        "n" | "no" => Some(false),
-        _ => None,
-    }
+/// One message to send. A channel is given only what its [`ChannelLimits`] allow.
+#[derive(Clone, Copy)]
+pub enum OutgoingContent<'a> {
+    Text {
+        text: &'a str,
+        styles: &'a [StyledRange],
+    },
+    /// It is Ogg Opus.
+    VoiceNote(&'a MediaFile),
+    /// It is a PNG or a JPEG.
+    Picture(&'a MediaFile),
+    File(&'a MediaFile),
+    Pin(&'a MapPin),
+}
+
+pub struct ChannelLimits {
+    /// The length of one message, in UTF-16 units. A longer reply is split.
+    pub max_text_units: usize,
+    /// It shows [`LiveEvent::Text`], so the model's words are not sent again through the outbox.
+    pub shows_live_text: bool,
+    /// It shows styles, so the model may write Markdown.
+    pub shows_formatting: bool,
+    pub media: MediaLimits,
+    /// What follows a question that needs a yes or a no.
+    pub how_to_confirm: &'static str,
+    /// Silence for this long is a no.
+    pub time_to_confirm: Option<Duration>,
+}
+
+/// What a channel can send besides text. A size is the largest that it takes, if it takes any.
+#[derive(Clone, Copy)]
+pub struct MediaLimits {
+    pub voice_note_bytes: Option<usize>,
+    pub picture_bytes: Option<usize>,
+    pub file_bytes: Option<usize>,
+    pub sends_pins: bool,
+}
+
+/// A cause is logged, so it must hold neither a secret nor anyone's words.
+pub enum SendError {
+    /// The message is tried again, no sooner than after `wait`.
+    Transient { cause: String, wait: Duration },
+    /// It will never be taken, as when the person has blocked the bot. If it is text, the rest of
+    /// the reply goes too.
+    Rejected { cause: String },
 }

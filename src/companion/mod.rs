@@ -1,45 +1,62 @@
 //! A boardsport friend that gets all its abilities over MCP. It is a client of the service, and
-//! knows nothing of its insides. Every channel stores a message and calls [`Companion::respond`].
+//! reaches riders' data in no other way.
+//!
+//! `channels` put messages in the inbox that `threads` keeps. The `worker` makes text of each with
+//! the `senses`, and hands it to the `responder`. That builds a `prompt` with the help of `memory`,
+//! asks the `model`, and calls the tools of the `servers`. The reply goes back through the outbox.
 
-mod address;
-mod calls;
 mod channel;
+mod channels;
 mod character;
-mod chat;
-mod commands;
-mod fold;
+mod embeddings;
+mod formatting;
+mod live_event;
+mod media;
+mod memory;
+mod message;
 mod model;
 mod prompt;
-mod respond;
+mod ranking;
+mod responder;
+mod senses;
 mod servers;
 mod settings;
 mod span;
-mod telegram;
+mod split;
 mod threads;
+mod web;
+mod worker;
 
-pub use chat::Chat;
-pub use telegram::Telegram;
-pub use threads::Archive;
+pub use channels::{telegram::TelegramCommand, terminal::ChatCommand};
+pub use threads::{ThreadArchive, ThreadStoreFlags};
 
 use character::Character;
-use model::Model;
-use threads::Threads;
+use embeddings::Embeddings;
+use memory::recall::RecallCache;
+use model::ChatModel;
+use prompt::ToolRouter;
+use senses::Senses;
 
-/// All that conversations share. They run side by side on one task, so nothing here is locked.
+/// What the conversations of one process share. They run side by side on one task, so nothing here
+/// is locked.
 struct Companion {
     character: Character,
-    model: Model,
-    threads: Threads,
-    /// A thread longer than this is folded.
-    thread_chars: usize,
-    dry_run: bool,
-    trace_text: bool,
+    model: ChatModel,
+    separate_fast_model: Option<ChatModel>,
+    senses: Senses,
+    embeddings: Embeddings,
+    router: ToolRouter,
+    recall_cache: RecallCache,
+    /// A thread that is longer than this is folded, however large the model's window.
+    max_thread_chars: usize,
+    extracts_facts: bool,
+    is_dry_run: bool,
+    traces_text: bool,
 }
 
-/// The first `most` characters, with a mark if there were more.
-fn clip(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}… [cut]", &text[..end]),
-        None => text.to_owned(),
+impl Companion {
+    /// The model for summaries and for picking out facts.
+    fn fast_model(&self) -> &ChatModel {
+        self.separate_fast_model.as_ref().unwrap_or(&self.model)
     }
 }

@@ -1,4 +1,7 @@
 //! The one error that a call can end in.
+//!
+//! It has two audiences. The caller gets a code to act on and a message that says how to mend the
+//! call. The operator gets a cause in the log, which never holds a rider's words.
 
 use std::fmt::Display;
 
@@ -9,7 +12,8 @@ use super::Sport;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The kind of a failure. These are part of the API, and docs/tools.md says what each means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
 pub enum Code {
     InvalidArgument,
     Unauthenticated,
@@ -19,8 +23,11 @@ pub enum Code {
     IdempotencyConflict,
     LimitExceeded,
     RateLimited,
+    /// Nothing was changed, and the same call may succeed later.
     Unavailable,
+    /// A commit was sent and not answered, so the change may or may not have been saved.
     OutcomeUnknown,
+    /// A fault of ours, which no change to the call would mend.
     Internal,
 }
 
@@ -60,15 +67,15 @@ impl Candidate {
     }
 }
 
-/// Displays for an operator. A caller gets `message` and `candidates`, and never `cause`.
+/// Its `Display` is for an operator. A caller gets `message` and `candidates`, and never `cause`.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", .cause.as_ref().unwrap_or(.message))]
 pub struct Failure {
     pub code: Code,
-    /// Says how to mend the call. It may quote the rider, so it is never logged.
+    /// This says how to mend the call. It may quote the rider, so it is never logged.
     pub message: String,
     pub candidates: Vec<Candidate>,
-    /// For the log, so it never quotes the rider.
+    /// This goes to the log, so it never quotes the rider.
     pub cause: Option<String>,
 }
 
@@ -113,6 +120,7 @@ impl Failure {
             .because(cause)
     }
 
+    /// Sets the cause that is logged.
     pub fn because(self, cause: impl Display) -> Self {
         Self { cause: Some(cause.to_string()), ..self }
     }

@@ -1,4 +1,4 @@
-//! Points on the Earth.
+//! Points on the Earth, and the distances between them. The Earth is taken for a sphere.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,8 +12,10 @@ pub struct Coordinates {
 }
 
 impl Coordinates {
+    /// Takes degrees, and returns `None` if they are out of range or not numbers.
     pub fn parse(latitude: f64, longitude: f64) -> Option<Self> {
-        (latitude.abs() <= 90.0 && longitude.abs() <= 180.0).then_some(Self { latitude, longitude })
+        let is_in_range = latitude.abs() <= 90.0 && longitude.abs() <= 180.0;
+        is_in_range.then_some(Self { latitude, longitude })
     }
 
     pub fn latitude(self) -> f64 {
@@ -27,27 +29,44 @@ impl Coordinates {
     pub fn direction(self) -> Direction {
         let (sin_lat, cos_lat) = self.latitude.to_radians().sin_cos();
         let (sin_lon, cos_lon) = self.longitude.to_radians().sin_cos();
-        Direction([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
+        Direction { x: cos_lat * cos_lon, y: cos_lat * sin_lon, z: sin_lat }
     }
 
+    /// The distance along the surface.
     pub fn km_to(self, other: Self) -> f64 {
-        2.0 * EARTH_RADIUS_KM * (self.direction().chord_to(other.direction()) / 2.0).min(1.0).asin()
+        Direction::km_of_chord(self.direction().chord_to(other.direction()))
     }
 }
 
 /// A point as a unit vector. Comparing distances then takes no trigonometry, and neither the
 /// antimeridian nor a pole is a special case.
 #[derive(Clone, Copy, Debug)]
-pub struct Direction([f64; 3]);
+pub struct Direction {
+    x: f64,
+    y: f64,
+    z: f64,
+}
 
 impl Direction {
-    /// The straight line through the globe, in Earth radii. It grows with the surface distance.
+    /// The length of the straight line through the globe, in Earth radii. It grows with the
+    /// distance on the surface, so it serves to compare distances.
     pub fn chord_to(self, other: Self) -> f64 {
-        self.0.iter().zip(other.0).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+        let (x, y, z) = (self.x - other.x, self.y - other.y, self.z - other.z);
+        (x * x + y * y + z * z).sqrt()
     }
 
+    /// The distance on the surface between two points that are `chord` apart.
+    pub fn km_of_chord(chord: f64) -> f64 {
+        // Rounding can make the chord between opposite points a little longer than the diameter.
+        let half_angle = (chord / 2.0).min(1.0).asin();
+        2.0 * EARTH_RADIUS_KM * half_angle
+    }
+
+    /// The chord between two points that are `km` apart on the surface.
     pub fn chord_of_km(km: f64) -> f64 {
-        2.0 * (km / EARTH_RADIUS_KM / 2.0).min(std::f64::consts::FRAC_PI_2).sin()
+        // No two points are more than half way round the globe from each other.
+        let angle = (km / EARTH_RADIUS_KM).min(std::f64::consts::PI);
+        2.0 * (angle / 2.0).sin()
     }
 }
 

@@ -1,16 +1,43 @@
-//! What a write may hold. Reads serve whatever the app has stored, however large.
+//! The limits on what a call may send and a write may store. docs/tools.md states them.
+//!
+//! None applies to reads, which serve whatever the app has stored, however large.
 
 use std::time::Duration;
 
+/// One HTTP request.
 pub const BODY_BYTES: usize = 256 * 1024;
+/// The name of a trick or a rider, or the title of a list.
 pub const NAME_CHARS: usize = 120;
 pub const NOTES_CHARS: usize = 2_000;
 pub const FACT_CHARS: usize = 500;
+/// An idempotency key.
 pub const KEY_CHARS: usize = 255;
+/// Any text that has no limit of its own, such as a query.
+pub const TEXT_CHARS: usize = 2_000;
+
 pub const TRICKS_PER_CALL: usize = 100;
+/// The rows of a pasted list. Their ids still fit in one reply.
+pub const ENTRIES_PER_CALL: usize = 200;
 pub const TRICKS_PER_LIST: usize = 2_000;
 pub const LISTS_PER_RIDER: usize = 500;
+pub const OWN_SPOTS_PER_RIDER: usize = 500;
 pub const FACTS_PER_RIDER: usize = 1_000;
+/// Some calls read all of a rider's tricks, so this and the next limit bound what those cost.
+pub const TRICKS_PER_RIDER: usize = 6_000;
+pub const NOTES_BYTES_PER_RIDER: usize = 2_000_000;
+/// The landings that outlive lists, and the notes that wait for a trick's next list.
+pub const HISTORY_ITEMS_PER_RIDER: usize = 10_000;
+
+pub const SESSIONS_PER_RIDER: usize = 20_000;
+/// The different tricks and spots in one diary. Its summary has a line for each.
+pub const NAMES_PER_DIARY: usize = 6_000;
+pub const SESSION_MINUTES: u32 = 24 * 60;
+/// The landings or the attempts of one trick in one session.
+pub const ATTEMPTS_PER_TRICK: u32 = 10_000;
+
+pub const LINK_CODE_LIFE: Duration = Duration::from_secs(10 * 60);
+/// The time over which a chat's wrong link codes are counted.
+pub const LINK_GUESS_WINDOW: Duration = Duration::from_secs(15 * 60);
 
 /// How long a write can be replayed or undone.
 pub const RECEIPT_LIFE: Duration = Duration::from_secs(7 * 24 * 60 * 60);

@@ -1,9 +1,13 @@
-//! The catalogue's records. They hold public fields only, so whatever has one may show it.
+//! The catalogue's records: spots, tricks, events, films and knowledge.
+//!
+//! They hold only public fields, so any code that has one may show all of it. `credit` names whom
+//! to credit when an imported record is shown.
 
 use jiff::Timestamp;
 
 use super::{Candidate, Coordinates, Difficulty, Sport, Topic};
 
+/// Where a spot or an event is. Any part may be unknown.
 #[derive(Clone, Debug, Default)]
 pub struct Place {
     pub city: Option<String>,
@@ -25,6 +29,8 @@ impl Place {
 pub struct Spot {
     pub id: String,
     pub name: String,
+    /// Nicknames, former names and native spellings.
+    pub aliases: Vec<String>,
     pub place: Place,
     pub category: Option<String>,
     pub park_type: Option<String>,
@@ -35,13 +41,34 @@ pub struct Spot {
     pub website: Option<String>,
     pub image_url: Option<String>,
     pub credit: Option<String>,
+    /// It is one of a rider's own, which are never in the catalogue itself.
+    pub is_private: bool,
+    pub origin: SpotOrigin,
+}
+
+/// Who made a spot's record.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum SpotOrigin {
+    /// A person did, in the app or as their own spot.
+    #[default]
+    Person,
+    Starter {
+        is_point_edited: bool,
+    },
+    Imported,
+}
+
+impl SpotOrigin {
+    pub fn is_starter(self) -> bool {
+        matches!(self, Self::Starter { .. })
+    }
 }
 
 impl Spot {
     pub fn candidate(&self) -> Candidate {
-        let point = self.place.coordinates;
-        let point = point.map(|at| format!("{:.3}, {:.3}", at.latitude(), at.longitude()));
-        Candidate { detail: self.place.label().or(point), ..Candidate::new(&self.id, &self.name) }
+        let describe = |at: Coordinates| format!("{:.3}, {:.3}", at.latitude(), at.longitude());
+        let detail = self.place.label().or_else(|| self.place.coordinates.map(describe));
+        Candidate { detail, ..Candidate::new(&self.id, &self.name) }
     }
 }
 
@@ -81,6 +108,7 @@ pub struct Trick {
 }
 
 impl Trick {
+    /// The name, and then the aliases.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
     }
@@ -97,11 +125,12 @@ pub struct Tutorial {
     pub platform: Option<String>,
 }
 
+/// A link from one trick to another: to a prerequisite, a next step or a related trick.
 #[derive(Clone, Debug, Default)]
 pub struct Edge {
     pub trick_id: String,
     pub reason: Option<String>,
-    /// Helps, but can be done without.
+    /// The prerequisite helps, but can be done without.
     pub optional: bool,
 }
 
@@ -146,6 +175,7 @@ pub struct Film {
     pub credit: Option<String>,
 }
 
+/// A paragraph of background on a sport.
 #[derive(Clone, Debug)]
 pub struct Knowledge {
     pub id: String,

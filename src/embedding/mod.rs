@@ -1,6 +1,9 @@
-//! all-MiniLM-L6-v2, in this process. It loads in the background, and until then, or without it,
-//! every caller goes by keywords.
+//! Turns sentences into vectors with all-MiniLM-L6-v2, in this process.
+//!
+//! The model loads in the background. Until it has, or if it cannot, [`Embedder`] returns no
+//! vectors and every caller matches by keywords instead.
 
+mod download;
 mod files;
 mod model;
 
@@ -14,21 +17,25 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-pub use files::{download, shared_folder};
+pub use download::download;
+pub use files::shared_folder;
 
 use crate::domain::Vector;
-use model::Model;
+use model::SentenceModel;
 
-/// How long a call spends on vectors before it goes by keywords.
+/// How long a call waits for vectors before it matches by keywords instead.
 pub const EMBEDDING_BUDGET: Duration = Duration::from_millis(2_500);
 
+/// Where the model's files come from.
 #[derive(Clone)]
-pub enum Source {
+pub enum ModelSource {
     /// The operator's own folder. Nothing is downloaded into it.
     Folder(PathBuf),
+    /// The model hub, by way of the user's cache folder.
     Hub,
 }
 
+// How a reply's results were matched to its query.
 #[derive(Clone, Copy, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MatchedBy {
@@ -36,30 +43,25 @@ pub enum MatchedBy {
     Keywords,
 }
 
+/// A shared handle to the model, which may not have loaded yet.
 #[derive(Clone)]
 pub struct Embedder {
-    model: Arc<SetOnce<Arc<Model>>>,
-    /// Half the cores at most, so that other calls stay quick.
-    turns: Arc<Semaphore>,
+    model: Arc<SetOnce<Arc<SentenceModel>>>,
+    /// Lets the model use half the cores at most, so that other calls stay quick.
+    permits: Arc<Semaphore>,
 }
 
 impl Default for Embedder {
     fn default() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { model: Arc::default(), turns: Arc::new(Semaphore::new(cores.div_ceil(2))) }
+        Self { model: Arc::default(), permits: Arc::new(Semaphore::new(cores.div_ceil(2))) }
     }
 }
 
 impl Embedder {
-    pub async fn load(self, source: Source) {
-        let loaded = async {
-            let folder = match source {
-                Source::Folder(folder) => folder,
-                Source::Hub => download(shared_folder()?).await?,
-            };
-            spawn_blocking(move || Model::load(&folder)).await?
-        };
-        match loaded.await {
+    /// Loads the model for every clone of this handle, and logs whether it could.
+    pub async fn load(self, source: ModelSource) {
+        match load_model(source).await {
             Ok(model) => {
                 let _ = self.model.set(Arc::new(model));
                 tracing::info!("the embedding model is loaded");
@@ -75,26 +77,42 @@ impl Embedder {
         self.model.initialized()
     }
 
+    /// Waits until the model has loaded, which may be never.
     pub async fn loaded(&self) {
         self.model.wait().await;
     }
 
-    /// `None` too if it cannot be done in time.
+    /// Like [`Self::embed`], but it also returns `None` once the deadline has passed.
     pub async fn embed_by(&self, deadline: Instant, text: &str) -> Option<Vector> {
-        (Instant::now() < deadline).then_some(())?;
+        if Instant::now() >= deadline {
+            return None;
+        }
         timeout_at(deadline, self.embed(text)).await.ok()?
     }
 
-    /// `None` while there is no model.
+    /// Returns `None` while there is no model.
     pub async fn embed(&self, text: &str) -> Option<Vector> {
-        let (model, text) = (self.model.get()?.clone(), text.to_owned());
-        let turn = self.turns.clone().acquire_owned().await.ok()?;
-        let embedded = spawn_blocking(move || {
-            let _turn = turn;
+        let model = self.model.get()?.clone();
+        let text = text.to_owned();
+        let permit = self.permits.clone().acquire_owned().await.ok()?;
+        let task = spawn_blocking(move || {
+            // The permit goes with the work, which carries on even if the caller stops waiting.
+            let _permit = permit;
             model.embed(&text)
         });
-        let embedded = embedded.await.ok()?;
-        // The error could quote the text.
-        embedded.inspect_err(|_| tracing::warn!("the embedding model failed on a text")).ok()
+        let vector = task.await.ok()?;
+        if vector.is_err() {
+            // The error is left out of the log, because it could quote a rider's text.
+            tracing::warn!("the embedding model failed on a text");
+        }
+        vector.ok()
     }
+}
+
+async fn load_model(source: ModelSource) -> anyhow::Result<SentenceModel> {
+    let folder = match source {
+        ModelSource::Folder(folder) => folder,
+        ModelSource::Hub => download::download_eventually(shared_folder()?).await?,
+    };
+    spawn_blocking(move || SentenceModel::load(&folder)).await?
 }

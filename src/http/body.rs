@@ -2,42 +2,63 @@
 
 use std::time::Duration;
 
-use axum::{
-    body::{Body, Bytes, HttpBody},
-    http::StatusCode,
-};
+use axum::body::{Body, Bytes, HttpBody};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
-use tokio::{sync::Semaphore, time::timeout};
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::timeout,
+};
 
-use super::refusal::Refusal;
+use super::refusal::{Refusal, RefusalReason};
 use crate::domain::limits::BODY_BYTES;
 
-const PATIENCE: Duration = Duration::from_secs(10);
-/// Nearly every call is smaller. Larger ones share a few places, so that however many clients
-/// trickle them in, they hold little memory and keep no ordinary call out.
-const ORDINARY_BYTES: u64 = 16 * 1024;
+const READ_TIMEOUT: Duration = Duration::from_secs(10);
+/// Nearly every call's body is smaller than this.
+const SMALL_BODY_BYTES: u64 = 16 * 1024;
+/// Only this many larger bodies are read at once. However many clients send them slowly, they
+/// hold little memory and keep no small call out.
 static LARGE_BODIES: Semaphore = Semaphore::const_new(256);
-/// A client that is still sending when we hang up sees a reset and not our answer.
-const MOST_DISCARDED_BYTES: usize = 16 * BODY_BYTES;
+const MAX_DISCARDED_BYTES: usize = 16 * BODY_BYTES;
+const DISCARD_TIMEOUT: Duration = Duration::from_millis(250);
 
 pub async fn read(mut body: Body) -> Result<Bytes, Refusal> {
-    let is_ordinary = body.size_hint().upper().is_some_and(|bytes| bytes <= ORDINARY_BYTES);
-    let _place = (!is_ordinary).then(|| LARGE_BODIES.try_acquire()).transpose().map_err(|_| {
-        Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "Too many large requests. Try again shortly.")
-    })?;
-    if body.size_hint().lower() <= BODY_BYTES as u64 {
-        match timeout(PATIENCE, Limited::new(&mut body, BODY_BYTES).collect()).await {
-            Ok(Ok(whole)) => return Ok(whole.to_bytes()),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => {}
-            Ok(Err(_)) => return Err(Refusal::bad_request("The body broke off.")),
-            Err(_) => {
-                return Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "The body came too slowly."));
-            }
-        }
+    let _permit = permit_if_large(&body)?;
+    if body.size_hint().lower() > BODY_BYTES as u64 {
+        return Err(refuse_as_too_large(body).await);
     }
-    let mut rest = Limited::new(body, MOST_DISCARDED_BYTES);
+    let reading = Limited::new(&mut body, BODY_BYTES).collect();
+    let Ok(outcome) = timeout(READ_TIMEOUT, reading).await else {
+        return Err(Refusal::new(RefusalReason::BodyTooSlow, "The body came too slowly."));
+    };
+    match outcome {
+        Ok(collected) => Ok(collected.to_bytes()),
+        Err(error) if error.is::<LengthLimitError>() => Err(refuse_as_too_large(body).await),
+        Err(_) => Err(Refusal::bad_request("The body broke off.")),
+    }
+}
+
+/// A body that does not declare its length counts as large.
+fn permit_if_large(body: &Body) -> Result<Option<SemaphorePermit<'static>>, Refusal> {
+    let declared_bytes = body.size_hint().upper();
+    if declared_bytes.is_some_and(|bytes| bytes <= SMALL_BODY_BYTES) {
+        return Ok(None);
+    }
+    match LARGE_BODIES.try_acquire() {
+        Ok(permit) => Ok(Some(permit)),
+        Err(_) => Err(Refusal::new(
+            RefusalReason::Overloaded,
+            "Too many large requests. Try again shortly.",
+        )),
+    }
+}
+
+/// Reads and discards some more first, because a client that is still sending when we hang up
+/// sees a reset connection and not our answer.
+async fn refuse_as_too_large(body: Body) -> Refusal {
+    let mut rest = Limited::new(body, MAX_DISCARDED_BYTES);
     let discard = async { while let Some(Ok(_)) = rest.frame().await {} };
-    let _ = timeout(Duration::from_millis(250), discard).await;
+    let _ = timeout(DISCARD_TIMEOUT, discard).await;
+
     let message = format!("A request's body can be {} KiB at most.", BODY_BYTES / 1024);
-    Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message))
+    Refusal::new(RefusalReason::BodyTooLarge, message)
 }

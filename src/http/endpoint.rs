@@ -1,190 +1,110 @@
-//! `POST /mcp`.
+//! `POST /mcp`: checks a request, finds out who sent it, and hands it to a fresh MCP server.
 
-use std::{
-    net::SocketAddr,
-    sync::{Arc, atomic::Ordering},
-};
+use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
-    Json,
-    body::{Body, Bytes, to_bytes},
+    body::{Body, Bytes},
     extract::{Request, State},
-    http::{
-        HeaderMap, HeaderValue, StatusCode,
-        header::{ACCEPT, CONNECTION},
-        request::Parts,
-    },
+    http::{HeaderMap, HeaderValue, header::ACCEPT, request::Parts as RequestHead},
     response::{IntoResponse, Response},
 };
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
-use serde_json::{Value, json, value::RawValue};
-use url::{Host, Url};
 
-use super::{
-    Gateway, REQUEST_ID, body,
-    refusal::{Refusal, single},
-};
-use crate::{
-    mcp::{Caller, Offer, Server, Toolset},
-    telemetry::logs::new_request_id,
-};
+use super::{auth::Principal, batch, body, headers, refusal::Refusal, reply, state::HttpState};
+use crate::mcp::{Access, Caller, EnabledTools, Server};
 
-const MOST_IN_A_BATCH: usize = 20;
-
-pub struct Endpoint {
-    gateway: Arc<Gateway>,
-    transport: StreamableHttpServerConfig,
+pub struct McpEndpoint {
+    state: Arc<HttpState>,
+    transport_config: StreamableHttpServerConfig,
     no_sessions: Arc<NeverSessionManager>,
 }
 
-pub async fn post(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
-    let request_id = request_id(request.headers());
-    let mut response = endpoint.answer(request, &request_id).await.unwrap_or_else(|refusal| {
-        tracing::info!(request_id, status = refusal.status.as_u16(), "refused");
-        refusal.into_response()
-    });
-    if !response.status().is_success() {
-        let status = response.status().as_str().to_owned();
-        metrics::counter!("trickbook_http_rejections_total", "status" => status).increment(1);
-    }
-    response.headers_mut().extend(HeaderValue::try_from(request_id).map(|id| (REQUEST_ID, id)));
-    if endpoint.gateway.draining.load(Ordering::Relaxed) {
-        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
-    }
-    response
+pub async fn post(State(endpoint): State<Arc<McpEndpoint>>, request: Request) -> Response {
+    let request_id = headers::request_id(request.headers());
+    let outcome = endpoint.answer(request, &request_id).await;
+    reply::finish(&endpoint.state, request_id, outcome)
 }
 
-/// The ingress's own, if it is plainly an id and nothing else.
-fn request_id(headers: &HeaderMap) -> String {
-    let is_plain = |id: &&str| {
-        (1..=64).contains(&id.len())
-            && id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
-    };
-    let given = headers.get(REQUEST_ID).and_then(|id| id.to_str().ok());
-    given.filter(is_plain).map_or_else(new_request_id, String::from)
-}
-
-impl Endpoint {
-    pub fn new(gateway: Arc<Gateway>) -> Self {
-        let transport = StreamableHttpServerConfig::default();
-        let mut transport = transport.with_legacy_session_mode(false).with_json_response(true);
-        match &gateway.allowed_hosts {
-            Some(hosts) => transport.allowed_hosts.extend(hosts.iter().cloned()),
-            None => transport = transport.disable_allowed_hosts(),
-        }
-        Self { gateway, transport, no_sessions: Arc::default() }
+impl McpEndpoint {
+    pub fn new(state: Arc<HttpState>) -> Self {
+        // We check the Host ourselves, so that a refusal is logged and names its setting.
+        let transport_config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .disable_allowed_hosts();
+        Self { state, transport_config, no_sessions: Arc::default() }
     }
 
-    /// The checks, in order. rmcp then checks the Host, and the pipeline all the rest.
+    /// Runs the checks in order. The call pipeline then does the rest.
     async fn answer(&self, request: Request, request_id: &str) -> Result<Response, Refusal> {
         let (mut head, body) = request.into_parts();
-        let headers = &head.headers;
-        self.check_origin(headers)?;
-        let (rider, granted) = self.gateway.auth.identify(headers).await?;
-        let caller = Arc::new(Caller {
-            granted,
-            address: head.extensions.get::<SocketAddr>().map(SocketAddr::ip),
-            idempotency_key: single(headers, "idempotency-key")?
-                .filter(|it| !it.is_empty())
-                .map(Into::into),
-            request_id: Some(request_id.to_owned()),
-            traceparent: headers.get("traceparent").and_then(|it| it.to_str().ok()).map(Into::into),
-            ..Caller::new(rider, self.offer(headers)?)
-        });
+        self.state.addressing.check(&head)?;
+        let principal = self.state.auth.authenticate(&head.headers).await?;
+        let caller = Arc::new(self.caller_for(&principal, &head, request_id).await?);
         let body = body::read(body).await?;
 
         // We always answer in JSON and keep no sessions, whatever a host believes.
-        head.headers
-            .insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+        let any_reply = HeaderValue::from_static("application/json, text/event-stream");
+        head.headers.insert(ACCEPT, any_reply);
         head.headers.remove("mcp-session-id");
-        let response = if is_batch(&head, &body) {
-            self.dispatch_batch(&caller, head, &body).await?
+
+        let response = if batch::is_batch(&head.headers, &body) {
+            batch::answer(&body, |message| self.dispatch(&caller, head.clone(), message)).await?
         } else {
             self.dispatch(&caller, head, body).await
         };
-        self.gateway.auth.challenge_for(&caller).map_or(Ok(response), Err)
-    }
-
-    fn check_origin(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let Some(origin) = single(headers, "origin")? else { return Ok(()) };
-        let is_loopback = Url::parse(origin).is_ok_and(|page| match page.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        });
-        let mut allowed = self.gateway.cors_origins.iter().chain(&self.gateway.own_origin);
-        if is_loopback || allowed.any(|allowed| allowed == origin) {
-            return Ok(());
+        let lacked = caller.lacked.get();
+        match lacked.and_then(|needed| self.state.auth.challenge_for(&principal, *needed)) {
+            Some(challenge) => Err(challenge),
+            None => Ok(response),
         }
-        Err(Refusal::new(StatusCode::FORBIDDEN, "This Origin is not in MCP_ALLOWED_ORIGINS."))
     }
 
-    /// Headers narrow what the operator offers, and never widen it.
-    fn offer(&self, headers: &HeaderMap) -> Result<Offer, Refusal> {
-        let mut offer = self.gateway.service.parts.offer.clone();
-        offer.read_only |= match single(headers, "x-mcp-readonly")?
-            .map(str::to_lowercase)
-            .as_deref()
-        {
-            None | Some("" | "false" | "0" | "no" | "off") => false,
-            Some("true" | "1" | "yes" | "on") => true,
-            Some(_) => return Err(Refusal::bad_request("X-MCP-Readonly must be true or false.")),
-        };
-        if let Some(names) = single(headers, "x-mcp-toolsets")?.filter(|names| !names.is_empty()) {
-            let wanted = Toolset::parse_list(names)
-                .map_err(|rule| Refusal::bad_request(format!("Each of X-MCP-Toolsets {rule}.")))?;
-            offer.toolsets.retain(|toolset| wanted.contains(toolset));
-        }
-        Ok(offer)
-    }
-
-    /// A fresh server and a fresh transport.
-    async fn dispatch(&self, caller: &Arc<Caller>, head: Parts, body: Bytes) -> Response {
-        let server = Server::new(self.gateway.service.clone(), caller.clone());
-        let (sessions, settings) = (self.no_sessions.clone(), self.transport.clone());
-        let transport = StreamableHttpService::new(move || Ok(server.clone()), sessions, settings);
-        transport.handle(Request::from_parts(head, Body::from(body))).await.into_response()
-    }
-
-    /// Revision 2025-03-26 asks for batches, and rmcp has none. Messages run in order.
-    async fn dispatch_batch(
+    async fn caller_for(
         &self,
-        caller: &Arc<Caller>,
-        head: Parts,
-        body: &[u8],
-    ) -> Result<Response, Refusal> {
-        let messages: Vec<&RawValue> = serde_json::from_slice(body).unwrap_or_default();
-        if !(1..=MOST_IN_A_BATCH).contains(&messages.len()) {
-            return Err(Refusal::bad_request(format!(
-                "A batch is a JSON array of 1 to {MOST_IN_A_BATCH} messages."
-            )));
+        principal: &Principal,
+        head: &RequestHead,
+        request_id: &str,
+    ) -> Result<Caller, Refusal> {
+        let identity = self.state.auth.identity_of(principal).await?;
+        let idempotency_key = headers::idempotency_key(&head.headers)?;
+        let mut enabled_tools = self.enabled_tools(&head.headers)?;
+        // A chat cannot sign in again for more, so its model is not offered what would fail.
+        if matches!(principal, Principal::Service { .. }) && identity.access < Access::Write {
+            enabled_tools.read_only = true;
         }
-        let mut replies = Vec::new();
-        for message in messages {
-            let response =
-                self.dispatch(caller, head.clone(), message.get().to_owned().into()).await;
-            match response.status() {
-                StatusCode::FORBIDDEN => return Ok(response),
-                StatusCode::ACCEPTED => continue,
-                _ => {}
-            }
-            let reply = to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
-            let invalid = json!({ "jsonrpc": "2.0", "id": null, "error": { "code": -32600, "message": "Invalid Request" } });
-            replies.push(serde_json::from_slice::<Value>(&reply).unwrap_or(invalid));
-        }
-        Ok(if replies.is_empty() {
-            StatusCode::ACCEPTED.into_response()
-        } else {
-            Json(replies).into_response()
+        let peer = head.extensions.get::<SocketAddr>();
+        Ok(Caller {
+            granted: identity.access,
+            address: peer.map(|peer| self.state.proxies.caller_address(peer.ip(), &head.headers)),
+            idempotency_key: idempotency_key.map(Into::into),
+            request_id: Some(request_id.to_owned()),
+            traceparent: headers::traceparent(&head.headers).map(Into::into),
+            ..Caller::new(identity.rider, enabled_tools)
         })
     }
-}
 
-/// Later revisions dropped batches, and say which they are in a header.
-fn is_batch(head: &Parts, body: &[u8]) -> bool {
-    body.trim_ascii_start().starts_with(b"[")
-        && head.headers.get("mcp-protocol-version").is_none_or(|version| version == "2025-03-26")
+    /// Headers can narrow what the operator has enabled, and never widen it.
+    fn enabled_tools(&self, headers: &HeaderMap) -> Result<EnabledTools, Refusal> {
+        let mut enabled = self.state.service.parts.enabled_tools.clone();
+        enabled.read_only |= headers::wants_read_only(headers)?;
+        if let Some(wanted) = headers::wanted_toolsets(headers)? {
+            enabled.toolsets.retain(|toolset| wanted.contains(toolset));
+        }
+        Ok(enabled)
+    }
+
+    /// Each message gets a new server and a new transport, so that nothing outlives it.
+    async fn dispatch(&self, caller: &Arc<Caller>, head: RequestHead, message: Bytes) -> Response {
+        let server = Server::new(self.state.service.clone(), caller.clone());
+        let transport = StreamableHttpService::new(
+            move || Ok(server.clone()),
+            self.no_sessions.clone(),
+            self.transport_config.clone(),
+        );
+        let request = Request::from_parts(head, Body::from(message));
+        transport.handle(request).await.into_response()
+    }
 }

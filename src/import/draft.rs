@@ -1,94 +1,105 @@
-//! A file, read whole and checked, before the store is touched.
-
-use std::collections::{BTreeSet, HashMap};
+//! A file's records, read whole and checked before the store is touched.
 
 use anyhow::{Result, bail};
 
 use super::{
-    Options,
-    cells::{Cells, quoted, text_of},
-    columns::{Columns, is_known},
-    formats::{Row, Table, Wanted},
-    identity::{Match, drop_repeats},
-    kinds::{Kind, Settling},
-    summary::Summary,
+    columns::ColumnMap,
+    fields::{ImportField, is_known_header},
+    filters::{apply_exclusions, apply_filters},
+    formats,
+    identity::{DraftRecord, remove_repeats},
+    kinds::{RecordReader, WholeFile},
+    options::ImportOptions,
+    row_fields::RowFields,
+    sheets::choose_sheet,
+    summary::{ImportSummary, LineText},
+    table::{Table, TableHints, TableRow},
 };
-use crate::domain::text::{name_key, wording};
+use crate::domain::text::{counted, title_key};
 
-pub struct Draft<K: Kind> {
-    pub kind: K,
-    pub rows: Vec<Match<K::Record>>,
-    pub summary: Summary,
+pub struct Draft<R: RecordReader> {
+    pub reader: R,
+    pub records: Vec<DraftRecord<R::Record>>,
+    pub summary: ImportSummary,
 }
 
-impl<K: Kind> Draft<K> {
-    pub fn read(options: &Options) -> Result<Self> {
-        let fields = K::FIELDS.concat();
-        let is_column = |header: &str| {
-            let is_mapped =
-                |it: &(_, String)| !it.1.is_empty() && name_key(&it.1) == name_key(header);
-            is_known(header, &fields) || options.map.iter().any(is_mapped)
-        };
-        let wanted = Wanted { plural: K::PLURAL, is_column: &is_column };
-        let mut table = Table::read(&options.file, options.encoding, &wanted)?;
-        let mut summary = Summary { rows: table.rows.len(), ..Summary::default() };
-        if let Some(Row { line, cells: Err(cause) }) =
-            table.rows.first().filter(|_| table.columns.is_empty())
-        {
-            bail!("no row can be read; line {line}: {cause}");
-        }
-        let mut columns = Columns::choose(&table, &fields, &options.map)?;
-        filter(&mut table.rows, &columns, &options.filters)?;
-        summary.filtered = summary.rows - table.rows.len();
+impl<R: RecordReader> Draft<R> {
+    /// Fails if the file as a whole is wrong. A bad row is only listed in the summary.
+    pub fn read(options: &ImportOptions) -> Result<Self> {
+        let fields = R::FIELDS.concat();
+        let mut table = read_table(options, R::PLURAL, &fields)?;
+        let mut columns = ColumnMap::choose(&table, &fields, &options.mappings)?;
 
-        let notes = &mut summary.notes;
-        let mut kind =
-            K::settle(Settling { rows: &table.rows, columns: &mut columns, options, notes })?;
-        (summary.used, summary.unused) = (columns.used(), columns.unused());
-        let used: Vec<_> = fields.iter().map(|it| it.0).filter(|it| columns.has(it)).collect();
-        let mut rows = Vec::new();
+        let mut summary = ImportSummary { rows_read: table.rows.len(), ..Default::default() };
+        summary.notes.append(&mut table.notes);
+        apply_filters(&mut table.rows, &columns, &options.filters)?;
+        summary.rows_filtered = summary.rows_read - table.rows.len();
+        summary.notes.extend(apply_exclusions(&mut table.rows, &columns, &options.exclusions));
+
+        let reader = R::for_file(WholeFile {
+            rows: &table.rows,
+            columns: &mut columns,
+            options,
+            notes: &mut summary.notes,
+        })?;
+        summary.columns_used = columns.describe_used();
+        summary.columns_unused = columns.describe_unused();
+
+        let mut draft = Self { reader, records: Vec::new(), summary };
+        let field_names = fields.iter().map(|field| field.name);
+        let used_fields: Vec<_> = field_names.filter(|name| columns.has(name)).collect();
         for row in &table.rows {
-            let mut cells = Cells::new(row, &columns);
-            let checked = row
-                .cells
-                .as_ref()
-                .map_err(Clone::clone)
-                .and(cells.check_lengths(used.iter().copied()));
-            match checked.and_then(|()| kind.read(&mut cells)) {
-                Ok(record) => {
-                    let likeness = K::likeness(&record);
-                    K::point(&record).into_iter().for_each(|point| summary.include(point));
-                    rows.push(Match::new(row.line, record, likeness, cells.text("id")));
-                    summary.dropped.extend(cells.dropped.into_iter().map(|it| (row.line, it)));
-                }
-                Err(cause) => summary.bad.push((row.line, cause)),
+            if let Err(cause) = draft.add_row(row, &columns, &used_fields) {
+                draft.summary.bad_rows.push(LineText { line: row.line, text: cause });
             }
         }
-        if rows.is_empty() {
-            bail!("no row can be used.\n{}", summary.to_string().trim_end());
+        if draft.records.is_empty() {
+            bail!("no row can be used.\n{}", draft.summary.to_string().trim_end());
         }
-        summary.repeats = drop_repeats(&mut rows);
-        Ok(Self { kind, rows, summary })
+        draft.summary.repeated_rows = remove_repeats(&mut draft.records);
+        Ok(draft)
+    }
+
+    fn add_row(
+        &mut self,
+        row: &TableRow,
+        columns: &ColumnMap,
+        used_fields: &[&str],
+    ) -> Result<(), String> {
+        let mut fields = RowFields::new(row, columns);
+        fields.check(used_fields)?;
+        let record = self.reader.read_row(&mut fields)?;
+
+        if let Some(point) = R::point(&record) {
+            self.summary.include_point(point);
+        }
+        let match_key = R::match_key(&record);
+        self.records.push(DraftRecord::new(row.line, record, match_key, fields.text("id")));
+        for text in fields.skipped_values {
+            self.summary.skipped_values.push(LineText { line: row.line, text });
+        }
+        Ok(())
     }
 }
 
-/// Every column must match, each with any of the values given for it.
-fn filter(rows: &mut Vec<Row>, columns: &Columns, filters: &[(String, String)]) -> Result<()> {
-    let mut allowed: HashMap<_, (_, Vec<_>)> = HashMap::new();
-    for (name, value) in filters {
-        let column = columns
-            .named(name, "--where")
-            .or_else(|it| columns.of(name).first().copied().ok_or(it))?;
-        allowed.entry(column).or_insert((name, Vec::new())).1.push(wording(value));
+fn read_table(options: &ImportOptions, plural: &str, fields: &[ImportField]) -> Result<Table> {
+    let mapped_headers = options.mappings.iter().filter_map(|mapping| mapping.column.as_deref());
+    let mapped_keys: Vec<_> = mapped_headers.map(title_key).collect();
+    let is_known_header =
+        |header: &str| is_known_header(header, fields) || mapped_keys.contains(&title_key(header));
+    let has_header_row = options.has_header_row;
+    let hints = TableHints { plural, is_known_header: &is_known_header, has_header_row };
+
+    let tables = formats::read(&options.file, options.encoding, &hints)?;
+    let mut table = choose_sheet(tables, options.sheet.as_deref(), &hints)?;
+    if let Some(line) = table.header_line.filter(|_| table.rows_above_header > 0) {
+        let rows = counted(table.rows_above_header, "row");
+        table.notes.push(format!("The header is on line {line}, with {rows} above it not read."));
     }
-    for (column, (name, values)) in allowed {
-        let value = |row: &Row| wording(&row.cell(column).and_then(text_of).unwrap_or_default());
-        if !rows.iter().any(|row| values.contains(&value(row))) {
-            let seen: BTreeSet<_> = rows.iter().map(value).collect();
-            let seen: Vec<_> = seen.iter().take(10).map(|it| quoted(it)).collect();
-            bail!("--where leaves no row; {name:?} has values such as {}", seen.join(", "));
-        }
-        rows.retain(|row| row.cells.is_err() || values.contains(&value(row)));
+    if table.headers.is_empty()
+        && let Some(TableRow { line, cells: Err(cause) }) = table.rows.first()
+    {
+        bail!("no row can be read; line {line}: {cause}");
     }
-    Ok(())
+    Ok(table)
 }

@@ -1,50 +1,45 @@
-//! Getting records into a store: from a file, from the starter catalogue or from another store.
+//! Getting records into a store: from a file, or from the starter catalogue. `checklist` reads
+//! a rider's own file, which is for their lists and never for the catalogue.
 //!
-//! A file becomes a table (`formats`), the table a [`Draft`] of records (`columns`, `kinds`), and
-//! the draft a [`Plan`] against what is stored (`identity`, `merge`).
+//! A file goes through four stages, and nothing is written before the last:
+//!
+//! 1. `formats` turns it into a table, whatever kind of file it is.
+//! 2. `columns` decides which column holds which field, and a reader from `kinds` turns each row
+//!    into a record. Together those records are a [`Draft`].
+//! 3. `identity` finds the stored record, if any, that each one is. That makes a [`Plan`].
+//! 4. The plan is written in batches, in a way that keeps what people have edited since last time.
 
-mod cells;
+pub mod checklist;
 mod columns;
-pub mod copy;
+mod coordinates;
 mod dates;
+pub mod download;
 mod draft;
+mod fields;
+mod filters;
 mod formats;
+mod header_row;
 mod identity;
 pub mod kinds;
-mod merge;
+mod map_links;
+mod options;
 mod plan;
 mod points;
+mod progress;
+mod row_fields;
 pub mod seed;
+mod sheets;
+mod slugs;
 mod summary;
-
-use std::{path::PathBuf, time::Duration};
-
-use tokio::time::Instant;
+mod table;
+mod towns;
+mod values;
+mod withdraw;
+pub mod world;
 
 pub use dates::DateOrder;
 pub use draft::Draft;
+pub use options::{ColumnMapping, ImportOptions, RowFilter};
 pub use plan::Plan;
 pub use summary::tally;
-
-use crate::domain::Sport;
-
-/// Documents in one transaction. On SQLite, riders' writes wait for it.
-const BATCH: usize = 500;
-
-pub struct Options {
-    pub file: PathBuf,
-    pub encoding: &'static encoding_rs::Encoding,
-    pub sports: Vec<Sport>,
-    /// Fields and their columns.
-    pub map: Vec<(String, String)>,
-    /// Columns and the values that they must have.
-    pub filters: Vec<(String, String)>,
-    pub source: Option<String>,
-    pub credit: Option<String>,
-    pub date_order: Option<DateOrder>,
-    pub timezone: Option<jiff::tz::TimeZone>,
-}
-
-fn deadline() -> Instant {
-    Instant::now() + Duration::from_secs(60)
-}
+pub use withdraw::ImportSelection;

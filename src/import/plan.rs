@@ -1,154 +1,140 @@
 //! A draft set against the store: what would be written, and then writing it.
 
-use std::{collections::HashMap, marker::PhantomData};
-
-use bson::Document;
+use std::collections::HashMap;
 
 use super::{
-    BATCH, Options, deadline,
     draft::Draft,
-    identity::{Fate, Mark, Stored, assign, beside_namesakes},
-    kinds::Kind,
-    merge,
-    summary::{Outcome, Summary},
+    identity::{Ownership, StoredRecord, assign_ids, lines_beside_namesakes},
+    kinds::RecordReader,
+    options::ImportOptions,
+    summary::{ImportOutcome, ImportSummary},
 };
 use crate::{
     domain::{Result, text::counted},
-    store::{
-        Change, Fields, Session, Store, Work,
-        shapes::{Shape, Writable},
+    records::catalog::{
+        ExistingRecord, ImportMark, IncomingRecord, WritableRecord, WriteEffect, write_records,
     },
+    store::Store,
 };
 
-pub struct Plan<S> {
-    pub summary: Summary,
-    /// Of the rows that need no write.
-    settled: Vec<Outcome>,
-    pending: Vec<(Document, Outcome)>,
-    shape: PhantomData<S>,
+pub struct Plan<R> {
+    pub summary: ImportSummary,
+    /// The records that are new or have changed.
+    to_write: Vec<IncomingRecord<R>>,
+    /// What writing those is expected to do.
+    expected_outcomes: Vec<ImportOutcome>,
+    /// The outcomes of the rows that need no write.
+    settled_outcomes: Vec<ImportOutcome>,
 }
 
-impl<S: Writable> Plan<S> {
-    pub fn new<K: Kind<Record = S>>(
+impl<R: WritableRecord> Plan<R> {
+    pub fn new<K: RecordReader<Record = R>>(
         draft: Draft<K>,
-        documents: Vec<Document>,
-        options: &Options,
+        mut existing: Vec<ExistingRecord<R>>,
+        options: &ImportOptions,
     ) -> Self {
-        let Draft { kind, mut rows, mut summary } = draft;
-        let (mut records, mut stored, mut by_id) = (Vec::new(), Vec::new(), HashMap::new());
-        for document in documents {
-            let Some(id) = document.id("_id") else { continue };
-            let record = S::read(&document).or_else(|| S::read(&as_if_public(&document, &id)));
-            stored.push(Stored {
-                id: id.clone(),
-                likeness: record.as_ref().map(K::likeness).unwrap_or_default(),
-                aliases: record.as_ref().map(K::aliases).unwrap_or_default(),
-                mark: merge::mark_of(&document),
-                is_turned_down: K::is_turned_down(&document),
-            });
-            records.extend(record);
-            by_id.insert(id, document);
-        }
-        assign(&mut rows, &stored, K::PLURAL, options.source.as_deref());
-        let beside = beside_namesakes(&rows, &stored);
-        summary.notes.extend(beside.first().map(|line| {
-            let count = counted(beside.len(), "row");
-            format!("For {count}, from line {line} on, a namesake is stored nearby; both are kept.")
-        }));
-        kind.finish(&mut rows, &records, &mut summary);
-        summary.dropped.sort_by_key(|it| it.0);
+        let Draft { reader, records: mut rows, mut summary } = draft;
 
-        let mut plan =
-            Self { summary, settled: Vec::new(), pending: Vec::new(), shape: PhantomData };
+        let to_match: Vec<_> = existing.iter().map(for_matching::<K>).collect();
+        assign_ids(&mut rows, &to_match, K::PLURAL, options.source.as_deref());
+        let beside = lines_beside_namesakes(&rows, &to_match);
+        if let Some(line) = beside.first() {
+            let count = counted(beside.len(), "row");
+            summary.notes.push(format!(
+                "For {count}, from line {line} on, a namesake is stored nearby; both are kept."
+            ));
+        }
+        let records: Vec<_> =
+            existing.iter_mut().filter_map(|stored| stored.record.take()).collect();
+        reader.finish(&mut rows, &records, &mut summary);
+        summary.skipped_values.sort_by_key(|message| message.line);
+
+        let mut plan = Self {
+            summary,
+            to_write: Vec::new(),
+            expected_outcomes: Vec::new(),
+            settled_outcomes: Vec::new(),
+        };
+        let existing_by_id: HashMap<_, _> =
+            existing.iter().map(|stored| (&stored.id, stored)).collect();
+        let mut has_withdrawn = false;
         for row in rows {
-            match row.fate {
-                Fate::Theirs => plan.settled.push(Outcome::Theirs),
-                Fate::TurnedDown => plan.settled.push(Outcome::Withdrawn),
-                Fate::Ours => {
-                    let mark =
-                        Mark { source: options.source.clone(), own_id: row.own_id, key: row.key };
-                    let new = merge::marked(row.record.write(), mark, options.credit.as_deref());
-                    match by_id.remove(&row.id).map(|old| revise::<S>(old, &new)) {
-                        None => plan.pending.push((new, Outcome::Added)),
-                        Some((Some(_), outcome)) => plan.pending.push((new, outcome)),
-                        Some((None, outcome)) => plan.settled.push(outcome),
-                    }
+            match row.ownership {
+                Ownership::Theirs => plan.settled_outcomes.push(ImportOutcome::Theirs),
+                Ownership::TurnedDown => plan.settled_outcomes.push(ImportOutcome::Withdrawn),
+                Ownership::Ours => {
+                    let source = options.source.clone();
+                    let mark = ImportMark { source, file_id: row.file_id, digest: row.digest };
+                    let credit = options.credit.as_deref();
+                    let mut incoming = IncomingRecord::imported(&row.record, mark, credit);
+                    incoming.restores = options.restore;
+                    let existing = existing_by_id.get(&row.id).copied();
+                    has_withdrawn |= existing.is_some_and(ExistingRecord::is_withdrawn);
+                    plan.add(incoming, existing);
                 }
             }
         }
+        if has_withdrawn && !options.restore {
+            let note = "Some of these were withdrawn. --restore brings back those in this file.";
+            plan.summary.notes.push(note.into());
+        }
         // Ids are hashes. In any other order, each batch would rewrite pages all over each index.
-        plan.pending.sort_by_cached_key(|(new, _)| new.id("_id"));
+        plan.to_write.sort_by(|a, b| a.id().cmp(b.id()));
         plan
     }
 
-    pub fn writes(&self) -> usize {
-        self.pending.len()
-    }
-
-    pub fn expected(&self) -> Vec<Outcome> {
-        self.pending.iter().map(|it| it.1).chain(self.settled.iter().copied()).collect()
-    }
-
-    /// Each batch is all or nothing, so after an interruption the same import finishes the rest.
-    pub async fn write(self, store: &Store, progress: impl Fn(usize)) -> Result<Vec<Outcome>> {
-        let mut outcomes = self.settled;
-        store.create(S::COLLECTION).await;
-        for batch in self.pending.chunks(BATCH) {
-            outcomes.extend(
-                store.transact("mcp:import", deadline(), &Batch::<S>(batch, PhantomData)).await?,
-            );
-            progress(batch.len());
+    fn add(&mut self, incoming: IncomingRecord<R>, existing: Option<&ExistingRecord<R>>) {
+        let effect = existing.map_or(WriteEffect::Added, |existing| incoming.effect_on(existing));
+        if matches!(effect, WriteEffect::Unchanged | WriteEffect::Hidden) {
+            self.settled_outcomes.push(outcome_of(effect));
+        } else {
+            self.expected_outcomes.push(outcome_of(effect));
+            self.to_write.push(incoming);
         }
+    }
+
+    /// How many records would be written.
+    pub fn writes(&self) -> usize {
+        self.to_write.len()
+    }
+
+    /// The outcome of every row, unless the store changes first.
+    pub fn expected(&self) -> Vec<ImportOutcome> {
+        [self.expected_outcomes.as_slice(), &self.settled_outcomes].concat()
+    }
+
+    /// After an interruption, the same import finishes the rest.
+    pub async fn write(
+        self,
+        store: &Store,
+        progress: impl Fn(usize),
+    ) -> Result<Vec<ImportOutcome>> {
+        let effects = write_records(store, &self.to_write, progress).await?;
+        let mut outcomes = self.settled_outcomes;
+        outcomes.extend(effects.into_iter().map(outcome_of));
         Ok(outcomes)
     }
 }
 
-/// What is hidden still has a name, a place and a slug, which a new record must not take.
-fn as_if_public(document: &Document, id: &str) -> Document {
-    let mut public = document.clone();
-    public.extend(bson::doc! { "approvalStatus": "approved", "isPublished": true, "type": "film" });
-    for field in ["name", "title"].into_iter().filter(|it| document.text(it).is_none()) {
-        public.insert(field, id);
+fn for_matching<K: RecordReader>(existing: &ExistingRecord<K::Record>) -> StoredRecord {
+    let record = existing.record.as_ref();
+    StoredRecord {
+        id: existing.id.clone(),
+        match_key: record.map(K::match_key).unwrap_or_default(),
+        alias_keys: record.map(K::alias_keys).unwrap_or_default(),
+        mark: existing.mark.clone(),
+        is_turned_down: existing.is_turned_down,
+        is_withdrawn: existing.is_withdrawn(),
     }
-    public
 }
 
-fn revise<S: Shape>(before: Document, new: &Document) -> (Option<Change>, Outcome) {
-    if S::read(&before).is_none() {
-        return (None, Outcome::Withdrawn);
-    }
-    let (mut after, kept_an_edit) = merge::merged(&before, new);
-    // Any change to a field changes the mark too.
-    if after.get("mcpImport") == before.get("mcpImport") {
-        return (None, Outcome::Unchanged);
-    }
-    after.insert("updatedAt", bson::DateTime::now());
-    let outcome = if kept_an_edit { Outcome::UpdatedAroundEdits } else { Outcome::Updated };
-    (Some(Change::Update { collection: S::COLLECTION, before, after }), outcome)
-}
-
-/// Decides again inside the transaction, as someone may have edited a record since the plan.
-struct Batch<'a, S>(&'a [(Document, Outcome)], PhantomData<fn() -> S>);
-
-impl<S: Shape> Work for Batch<'_, S> {
-    type Output = Vec<Outcome>;
-
-    async fn run(&self, session: &mut Session) -> Result<(Vec<Change>, Vec<Outcome>)> {
-        let ids: Vec<_> = self.0.iter().filter_map(|(new, _)| new.id("_id")).collect();
-        let mut stored = session.by_id(S::COLLECTION, &ids).await?;
-        let (mut changes, mut outcomes) = (Vec::new(), Vec::new());
-        for ((new, _), id) in self.0.iter().zip(&ids) {
-            let (change, outcome) =
-                stored.remove(id).map(|old| revise::<S>(old, new)).unwrap_or_else(|| {
-                    let mut new = new.clone();
-                    new.insert("createdAt", bson::DateTime::now());
-                    (Some(Change::Insert(S::COLLECTION, new)), Outcome::Added)
-                });
-            changes.extend(change);
-            outcomes.push(outcome);
-        }
-        // Inserts that are next to each other go in one command.
-        changes.sort_by_key(|change| matches!(change, Change::Insert(..)));
-        Ok((changes, outcomes))
+fn outcome_of(effect: WriteEffect) -> ImportOutcome {
+    match effect {
+        WriteEffect::Added => ImportOutcome::Added,
+        WriteEffect::Updated => ImportOutcome::Updated,
+        WriteEffect::UpdatedAroundEdits => ImportOutcome::UpdatedAroundEdits,
+        WriteEffect::Unchanged => ImportOutcome::Unchanged,
+        WriteEffect::Restored => ImportOutcome::Restored,
+        WriteEffect::Hidden => ImportOutcome::Withdrawn,
     }
 }

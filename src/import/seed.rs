@@ -1,134 +1,156 @@
-//! Loading the starter catalogue. It only ever adds: what people or the app wrote stays as it is.
+//! Putting the starter catalogue into a store, and keeping it in step with the release.
+//!
+//! What people or the app wrote stays as it is. That goes for their own records, and for each field
+//! of a starter record that they have edited.
 
-use std::collections::HashMap;
-
-use bson::{Document, doc};
+use std::collections::{HashMap, HashSet};
 
 use crate::{
-    domain::{Coordinates, Result, records::Trick, text::name_key},
+    domain::{
+        Result,
+        records::{Film, Spot, Trick},
+        text::{title_key, trick_key},
+    },
+    records::catalog::{
+        ExistingRecord, IncomingRecord, StarterLog, WritableRecord, WriteEffect, load_with_hidden,
+        write_records,
+    },
     starter,
-    store::{Change, Collection, Fields, Query, Session, Store, Work, shapes::Writable},
+    store::Store,
 };
 
-const MARKER: &str = "starter";
 /// Starter coordinates are rough, and a resort is large.
 const SAME_SPOT_KM: f64 = 10.0;
 
-#[derive(Default)]
-pub struct Added {
+pub struct AddedCounts {
     pub tricks: usize,
     pub spots: usize,
     pub films: usize,
 }
 
-/// Seeds a SQLite file that has never been seeded. MongoDB may be the app's, so it never is.
-pub async fn if_new(store: &Store) -> Result<()> {
-    if store.is_sqlite() && !is_seeded(&mut store.session().await?).await? {
-        seed(store).await?;
+/// Says, by its id, whether a starter record that the store lacks may be added.
+type MayAdd<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
+/// Adds every starter record that the store lacks, and updates the rest.
+pub async fn seed(store: &Store) -> Result<AddedCounts> {
+    apply_edition(store, &|_| true).await
+}
+
+/// Does what needs no asking. A new SQLite file is seeded, and a seeded store gets this release's
+/// edition once. MongoDB may be the app's database, so nothing is ever added to it here.
+pub async fn follow_release(store: &Store) -> Result<()> {
+    let is_sqlite = store.is_sqlite();
+    let log = match StarterLog::read(store).await? {
+        Some(log) => log,
+        None if is_sqlite => StarterLog::default(),
+        None => return Ok(()),
+    };
+    if !log.editions.contains(&starter::edition()) {
+        apply_edition(store, &|id| is_sqlite && !log.offered_ids.contains(id)).await?;
     }
     Ok(())
 }
 
-/// What a new SQLite file will hold.
-pub fn documents(collection: Collection) -> Result<Vec<Document>> {
-    Ok(match collection {
-        Collection::Tricks => starter::tricks()?.iter().map(Writable::write).collect(),
-        Collection::Spots => starter::spots()?.iter().map(Writable::write).collect(),
-        Collection::Films => starter::films()?.iter().map(Writable::write).collect(),
-        _ => Vec::new(),
-    })
+/// The records of one kind that a new SQLite file will hold.
+pub fn once_seeded<R: WritableRecord>() -> Result<Vec<ExistingRecord<R>>> {
+    let mut records = ExistingRecord::once_seeded(&starter::tricks()?);
+    records.extend(ExistingRecord::once_seeded(&starter::spots()?));
+    records.extend(ExistingRecord::once_seeded(&starter::films()?));
+    Ok(records)
 }
 
-async fn is_seeded(session: &mut Session) -> Result<bool> {
-    Ok(!session.find(Query::WithIds(Collection::Meta, &[MARKER.into()])).await?.is_empty())
-}
+async fn apply_edition(store: &Store, may_add: MayAdd<'_>) -> Result<AddedCounts> {
+    let tricks = starter::tricks()?;
+    let spots = starter::spots()?;
+    let films = starter::films()?;
+    let mut log = StarterLog::default();
+    log.editions.insert(starter::edition());
+    log.offered_ids.extend(tricks.iter().map(|trick| trick.id.clone()));
+    log.offered_ids.extend(spots.iter().map(|spot| spot.id.clone()));
+    log.offered_ids.extend(films.iter().map(|film| film.id.clone()));
 
-pub async fn seed(store: &Store) -> Result<Added> {
-    let mut documents = new_tricks(store).await?;
-
-    // Unapproved spots count too: seeding must not bring back one that was turned down.
-    let mut places: HashMap<_, Vec<_>> = HashMap::new();
-    let mut note = |spot: Document| {
-        let point = spot.number("latitude").zip(spot.number("longitude"));
-        let point = point.and_then(|(latitude, longitude)| Coordinates::parse(latitude, longitude));
-        places.entry(name_key(&spot.text("name").unwrap_or_default())).or_default().push(point);
+    // Hidden records count as stored, so that seeding never brings back one that was turned down.
+    let tricks = tricks_to_write(tricks, &load_with_hidden(store).await?, may_add);
+    let spots = spots_to_write(spots, &load_with_hidden(store).await?, may_add);
+    let films = films_to_write(films, &load_with_hidden(store).await?, may_add);
+    let added = AddedCounts {
+        tricks: write(store, &tricks).await?,
+        spots: write(store, &spots).await?,
+        films: write(store, &films).await?,
     };
-    store.scan(Collection::Spots, Some(&["name", "latitude", "longitude"]), &mut note).await?;
-    for spot in starter::spots()? {
-        let is_there = |point: &Option<Coordinates>| {
-            point.zip(spot.place.coordinates).is_none_or(|(a, b)| a.km_to(b) < SAME_SPOT_KM)
-        };
-        if !places.get(&name_key(&spot.name)).is_some_and(|points| points.iter().any(is_there)) {
-            documents.push((Collection::Spots, spot.write()));
+    // The log comes last, so that the next start finishes a run that was interrupted.
+    log.add_to(store).await?;
+    Ok(added)
+}
+
+/// Returns how many of the records were new.
+async fn write<R: WritableRecord>(store: &Store, records: &[R]) -> Result<usize> {
+    let incoming: Vec<_> = records.iter().map(IncomingRecord::starter).collect();
+    let effects = write_records(store, &incoming, |_| {}).await?;
+    Ok(effects.into_iter().filter(|effect| *effect == WriteEffect::Added).count())
+}
+
+/// A starter trick that the store has under any of its names is left out, and the other starter
+/// tricks then name the stored one as their prerequisite.
+fn tricks_to_write(starter: Vec<Trick>, stored: &[Trick], may_add: MayAdd) -> Vec<Trick> {
+    let stored_ids: HashSet<_> = stored.iter().map(|trick| &trick.id).collect();
+    let mut ids_by_name = HashMap::new();
+    for trick in stored {
+        for alias in &trick.aliases {
+            ids_by_name.entry((trick.sport, trick_key(alias))).or_insert(&trick.id);
+        }
+        // A name wins over another trick's alias.
+        ids_by_name.insert((trick.sport, trick_key(&trick.name)), &trick.id);
+    }
+
+    let mut tricks = Vec::new();
+    let mut replacement_ids = HashMap::new();
+    for trick in starter {
+        let namesake_id =
+            trick.names().find_map(|name| ids_by_name.get(&(trick.sport, trick_key(name))));
+        match namesake_id {
+            _ if stored_ids.contains(&trick.id) => tricks.push(trick),
+            Some(id) => drop(replacement_ids.insert(trick.id, *id)),
+            None if may_add(&trick.id) => tricks.push(trick),
+            None => {}
         }
     }
-
-    let mut titles = Vec::new();
-    let mut note = |film: Document| {
-        titles.extend(["title", "slug"].map(|it| film.text(it).map(|it| name_key(&it))))
-    };
-    store.scan(Collection::Films, Some(&["title", "slug"]), &mut note).await?;
-    let films =
-        starter::films()?.into_iter().filter(|it| !titles.contains(&Some(name_key(&it.title))));
-    documents.extend(films.map(|film| (Collection::Films, film.write())));
-
-    for collection in [Collection::Tricks, Collection::Spots, Collection::Films] {
-        store.create(collection).await;
-    }
-    store.transact("mcp:seed", super::deadline(), &Insert(documents)).await
-}
-
-/// A starter trick that the store has under any of its names is left out, and edges go to that one.
-async fn new_tricks(store: &Store) -> Result<Vec<(Collection, Document)>> {
-    let stored: Vec<Trick> = store.catalog().await?;
-    let aliases = stored.iter().flat_map(|trick| trick.aliases.iter().map(move |it| (it, trick)));
-    // Names come last, so that they win.
-    let known: HashMap<_, _> = (aliases.chain(stored.iter().map(|trick| (&trick.name, trick))))
-        .map(|(name, trick)| ((trick.sport, name_key(name)), &trick.id))
-        .collect();
-    let mut stand_ins = HashMap::new();
-    let mut tricks = starter::tricks()?;
-    tricks.retain(|trick| {
-        let same = trick.names().find_map(|it| known.get(&(trick.sport, name_key(it))));
-        stand_ins.extend(same.map(|id| (trick.id.clone(), *id)));
-        same.is_none()
-    });
     for edge in tricks.iter_mut().flat_map(|trick| &mut trick.prerequisites) {
-        if let Some(id) = stand_ins.get(&edge.trick_id) {
+        if let Some(id) = replacement_ids.get(&edge.trick_id) {
             edge.trick_id.clone_from(id);
         }
     }
-    Ok(tricks.iter().map(|trick| (Collection::Tricks, trick.write())).collect())
+    tricks
 }
 
-/// Skips ids that are taken: by a starter record that has been renamed, or by a seeder just ahead.
-struct Insert(Vec<(Collection, Document)>);
-
-impl Work for Insert {
-    type Output = Added;
-
-    async fn run(&self, session: &mut Session) -> Result<(Vec<Change>, Added)> {
-        let (mut changes, mut added) = (Vec::new(), Added::default());
-        let Added { tricks, spots, films } = &mut added;
-        for (collection, count) in
-            [(Collection::Tricks, tricks), (Collection::Spots, spots), (Collection::Films, films)]
-        {
-            let documents = self.0.iter().filter(|it| it.0 == collection).map(|it| &it.1);
-            let ids: Vec<_> = documents.clone().filter_map(|document| document.id("_id")).collect();
-            let taken = session.by_id(collection, &ids).await?;
-            for document in
-                documents.filter(|new| new.id("_id").is_some_and(|id| !taken.contains_key(&id)))
-            {
-                let mut document = document.clone();
-                document.insert("createdAt", bson::DateTime::now());
-                document.insert("mcpImport", doc! { "source": "starter (model-written)" });
-                changes.push(Change::Insert(collection, document));
-                *count += 1;
-            }
-        }
-        if !is_seeded(session).await? {
-            changes.push(Change::Insert(Collection::Meta, doc! { "_id": MARKER }));
-        }
-        Ok((changes, added))
+/// A starter spot is left out if the store has a namesake nearby, or one with no coordinates.
+fn spots_to_write(mut starter: Vec<Spot>, stored: &[Spot], may_add: MayAdd) -> Vec<Spot> {
+    let stored_ids: HashSet<_> = stored.iter().map(|spot| &spot.id).collect();
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    for spot in stored {
+        by_name.entry(title_key(&spot.name)).or_default().push(spot);
     }
+    starter.retain(|spot| {
+        let is_same_place = |other: &&Spot| {
+            let points = spot.place.coordinates.zip(other.place.coordinates);
+            points.is_none_or(|(a, b)| a.km_to(b) < SAME_SPOT_KM)
+        };
+        let namesakes = by_name.get(&title_key(&spot.name));
+        let has_twin = namesakes.is_some_and(|namesakes| namesakes.iter().any(is_same_place));
+        stored_ids.contains(&spot.id) || (!has_twin && may_add(&spot.id))
+    });
+    starter
+}
+
+/// A starter film is left out if the store has its title, as a title or as a slug.
+fn films_to_write(mut starter: Vec<Film>, stored: &[Film], may_add: MayAdd) -> Vec<Film> {
+    let stored_ids: HashSet<_> = stored.iter().map(|film| &film.id).collect();
+    let titles = stored.iter().map(|film| &film.title);
+    let slugs = stored.iter().filter_map(|film| film.slug.as_ref());
+    let taken: HashSet<_> = titles.chain(slugs).map(|text| title_key(text)).collect();
+    starter.retain(|film| {
+        let has_twin = taken.contains(&title_key(&film.title));
+        stored_ids.contains(&film.id) || (!has_twin && may_add(&film.id))
+    });
+    starter
 }

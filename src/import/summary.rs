@@ -4,100 +4,149 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::domain::{Coordinates, text::counted};
 
-const LINES_SHOWN: usize = 50;
+const MAX_LINES_SHOWN: usize = 50;
 
 #[derive(Default)]
-pub struct Summary {
-    pub rows: usize,
-    pub used: String,
-    pub unused: String,
-    pub filtered: usize,
-    /// Rows that stay out, with their line and the cause.
-    pub bad: Vec<(usize, String)>,
-    /// Values that stay out of rows that go in.
-    pub dropped: Vec<(usize, String)>,
-    /// Lines that repeat an earlier line.
-    pub repeats: Vec<(usize, usize)>,
+pub struct ImportSummary {
+    pub rows_read: usize,
+    pub columns_used: String,
+    pub columns_unused: String,
+    pub bounding_box: Option<BoundingBox>,
+    /// Whole sentences on how the file was understood.
     pub notes: Vec<String>,
-    /// Latitudes, then longitudes, each as least and greatest.
-    pub bounds: Option<[[f64; 2]; 2]>,
+    /// How many rows `--where` left out.
+    pub rows_filtered: usize,
+    /// Rows that say the same as an earlier one.
+    pub repeated_rows: Vec<LineText>,
+    /// Values that stay out of rows that go in.
+    pub skipped_values: Vec<LineText>,
+    /// Values of a checklist that were not understood.
+    pub values_kept_as_notes: Vec<LineText>,
+    /// Rows that stay out.
+    pub bad_rows: Vec<LineText>,
 }
 
+/// Text from one line of the file, or a message about that line.
+pub struct LineText {
+    pub line: usize,
+    pub text: String,
+}
+
+/// The area that the points lie in. It is how a person sees that a sign or a column is wrong.
+pub struct BoundingBox {
+    south: f64,
+    north: f64,
+    west: f64,
+    east: f64,
+}
+
+/// What became of one record.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Outcome {
+pub enum ImportOutcome {
     Added,
     Updated,
+    /// It was updated, except for fields that someone has edited since the last import.
     UpdatedAroundEdits,
     Unchanged,
+    /// It had been withdrawn, and is shown again.
+    Restored,
+    /// The app, the starter catalogue or another source made it, so it was left alone.
     Theirs,
+    /// It has been hidden, and stays so.
     Withdrawn,
 }
 
-impl Summary {
-    pub fn include(&mut self, point: Coordinates) {
-        let point = [point.latitude(), point.longitude()];
-        let bounds = self.bounds.get_or_insert(point.map(|it| [it, it]));
-        for ([least, greatest], degrees) in bounds.iter_mut().zip(point) {
-            (*least, *greatest) = (least.min(degrees), greatest.max(degrees));
-        }
+impl ImportSummary {
+    pub fn include_point(&mut self, point: Coordinates) {
+        let latitude = point.latitude();
+        let longitude = point.longitude();
+        let bounds = self.bounding_box.get_or_insert(BoundingBox {
+            south: latitude,
+            north: latitude,
+            west: longitude,
+            east: longitude,
+        });
+        bounds.south = bounds.south.min(latitude);
+        bounds.north = bounds.north.max(latitude);
+        bounds.west = bounds.west.min(longitude);
+        bounds.east = bounds.east.max(longitude);
     }
 }
 
-impl Display for Summary {
+impl Display for ImportSummary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        writeln!(out, "Read {}.\nColumns used: {}", counted(self.rows, "row"), self.used)?;
-        if !self.unused.is_empty() {
-            writeln!(out, "Columns not used: {}", self.unused)?;
+        writeln!(out, "Read {}.", counted(self.rows_read, "row"))?;
+        if !self.columns_used.is_empty() {
+            writeln!(out, "Columns used: {}", self.columns_used)?;
         }
-        if let Some([latitudes, longitudes]) = self.bounds {
-            let span = |span: [f64; 2], sides: [char; 2]| {
-                let side = |it: f64| if it < 0.0 { sides[1] } else { sides[0] };
-                span.map(|it| format!("{it:.5} ({})", side(it))).join(" to ")
-            };
-            let (latitudes, longitudes) =
-                (span(latitudes, ['N', 'S']), span(longitudes, ['E', 'W']));
-            writeln!(out, "Bounding box: latitude {latitudes}, longitude {longitudes}")?;
+        if !self.columns_unused.is_empty() {
+            writeln!(out, "Columns not used: {}", self.columns_unused)?;
         }
-        self.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
-        if self.filtered > 0 {
-            writeln!(out, "Left out by --where: {}", counted(self.filtered, "row"))?;
+        if let Some(bounding_box) = &self.bounding_box {
+            writeln!(out, "Bounding box: {bounding_box}")?;
         }
-        let repeats =
-            self.repeats.iter().map(|(line, first)| (*line, format!("the same as line {first}")));
-        list(out, "repeated row", &repeats.collect::<Vec<_>>())?;
-        list(out, "value", &self.dropped)?;
-        list(out, "bad row", &self.bad)
+        for note in &self.notes {
+            writeln!(out, "{note}")?;
+        }
+        if self.rows_filtered > 0 {
+            writeln!(out, "Left out by --where: {}", counted(self.rows_filtered, "row"))?;
+        }
+        write_lines(out, "Made notes of", "value", &self.values_kept_as_notes)?;
+        write_lines(out, "Skipped", "repeated row", &self.repeated_rows)?;
+        write_lines(out, "Skipped", "value", &self.skipped_values)?;
+        write_lines(out, "Skipped", "bad row", &self.bad_rows)
     }
 }
 
-fn list(out: &mut Formatter, noun: &str, lines: &[(usize, String)]) -> fmt::Result {
-    if !lines.is_empty() {
-        writeln!(out, "Skipped {}:", counted(lines.len(), noun))?;
-    }
-    for (line, cause) in lines.iter().take(LINES_SHOWN) {
-        writeln!(out, "  line {line}: {}", cause.replace(char::is_control, " "))?;
-    }
-    match lines.len().saturating_sub(LINES_SHOWN) {
-        0 => Ok(()),
-        more => writeln!(out, "  and {more} more"),
+impl Display for BoundingBox {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let south = with_hemisphere(self.south, 'N', 'S');
+        let north = with_hemisphere(self.north, 'N', 'S');
+        let west = with_hemisphere(self.west, 'E', 'W');
+        let east = with_hemisphere(self.east, 'E', 'W');
+        write!(out, "latitude {south} to {north}, longitude {west} to {east}")
     }
 }
 
-/// Such as "3 spots added, 1 updated, 0 unchanged".
-pub fn tally(outcomes: &[Outcome], noun: &str) -> String {
-    let count = |wanted| outcomes.iter().filter(|it| **it == wanted).count();
-    let mut tally = format!(
-        "{} added, {} updated, {} unchanged",
-        counted(count(Outcome::Added), noun),
-        count(Outcome::Updated),
-        count(Outcome::Unchanged)
-    );
-    for (outcome, what) in [
-        (Outcome::UpdatedAroundEdits, "updated except for what was edited since"),
-        (Outcome::Theirs, "already there from elsewhere and left alone"),
-        (Outcome::Withdrawn, "left withdrawn"),
-    ] {
-        tally.extend((count(outcome) > 0).then(|| format!(", {} {what}", count(outcome))));
+fn with_hemisphere(degrees: f64, positive: char, negative: char) -> String {
+    let hemisphere = if degrees < 0.0 { negative } else { positive };
+    format!("{degrees:.5} ({hemisphere})")
+}
+
+fn write_lines(out: &mut Formatter, verb: &str, noun: &str, messages: &[LineText]) -> fmt::Result {
+    if messages.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "{verb} {}:", counted(messages.len(), noun))?;
+    for LineText { line, text } in messages.iter().take(MAX_LINES_SHOWN) {
+        // A parser's message may quote the file, and must not be able to command the terminal.
+        writeln!(out, "  line {line}: {}", text.replace(char::is_control, " "))?;
+    }
+    if messages.len() > MAX_LINES_SHOWN {
+        writeln!(out, "  and {} more", messages.len() - MAX_LINES_SHOWN)?;
+    }
+    Ok(())
+}
+
+/// Such as "3 spots added, 1 updated, 0 unchanged". The rarer outcomes follow if there are any.
+pub fn tally(outcomes: &[ImportOutcome], noun: &str) -> String {
+    let count = |wanted| outcomes.iter().filter(|outcome| **outcome == wanted).count();
+    let added = counted(count(ImportOutcome::Added), noun);
+    let updated = count(ImportOutcome::Updated);
+    let unchanged = count(ImportOutcome::Unchanged);
+    let mut tally = format!("{added} added, {updated} updated, {unchanged} unchanged");
+
+    let rarer = [
+        (ImportOutcome::UpdatedAroundEdits, "updated except for what was edited since"),
+        (ImportOutcome::Restored, "brought back"),
+        (ImportOutcome::Theirs, "already there from elsewhere and left alone"),
+        (ImportOutcome::Withdrawn, "left withdrawn"),
+    ];
+    for (outcome, description) in rarer {
+        let count = count(outcome);
+        if count > 0 {
+            tally += &format!(", {count} {description}");
+        }
     }
     tally
 }

@@ -1,9 +1,10 @@
-//! Who is calling, and what is open to them.
+//! Who is calling, and which tools are open to them.
 
 use std::{net::IpAddr, sync::OnceLock};
 
 use crate::domain::{Code, Failure, Result, RiderId, Vocabulary};
 
+/// A group of tools that can be turned on or off together, with its resources and prompts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Toolset {
     Catalog,
@@ -20,7 +21,7 @@ impl Vocabulary for Toolset {
 }
 
 impl Toolset {
-    /// Names with commas between, or `all`.
+    /// Parses names with commas between, or `all`.
     pub fn parse_list(text: &str) -> Result<Vec<Self>, String> {
         match text.trim() {
             "all" => Ok(Self::all().collect()),
@@ -29,47 +30,53 @@ impl Toolset {
     }
 }
 
-/// Each includes those before it.
+/// What a call needs, or what a caller has. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Access {
+    /// The catalogue, which needs no rider.
     Public,
+    /// Reading a rider's data.
     Read,
+    /// Changing a rider's data.
     Write,
 }
 
-/// The part of the service that is switched on.
+/// The part of the service that is turned on. A request's headers can narrow it further.
 #[derive(Clone, PartialEq)]
-pub struct Offer {
+pub struct EnabledTools {
     pub read_only: bool,
     pub toolsets: Vec<Toolset>,
 }
 
-impl Offer {
+impl EnabledTools {
     pub fn includes(&self, toolset: Toolset, access: Access) -> bool {
-        self.toolsets.contains(&toolset) && !(self.read_only && access == Access::Write)
+        let is_forbidden_write = self.read_only && access == Access::Write;
+        self.toolsets.contains(&toolset) && !is_forbidden_write
     }
 }
 
+/// What the transport knows of a request besides its JSON-RPC message.
 pub struct Caller {
     pub rider: Option<RiderId>,
-    /// What their token allows, if they have one.
+    /// What the rider's token allows. A rider who needs no token may do everything.
     pub granted: Access,
-    pub offer: Offer,
-    /// Stands in for the rider in the rate limit of a caller who has none.
+    pub enabled_tools: EnabledTools,
+    /// A caller with no rider is rate-limited by this.
     pub address: Option<IpAddr>,
+    /// The `Idempotency-Key` header.
     pub idempotency_key: Option<String>,
     pub request_id: Option<String>,
     pub traceparent: Option<String>,
-    /// Set when a call was refused for want of this, so that HTTP can answer with a challenge.
+    /// The access that a refused call lacked, so that HTTP can answer with the right challenge.
     pub lacked: OnceLock<Access>,
 }
 
 impl Caller {
-    pub fn new(rider: Option<RiderId>, offer: Offer) -> Self {
+    pub fn new(rider: Option<RiderId>, enabled_tools: EnabledTools) -> Self {
         Self {
             rider,
             granted: Access::Write,
-            offer,
+            enabled_tools,
             address: None,
             idempotency_key: None,
             request_id: None,
@@ -82,17 +89,15 @@ impl Caller {
         access == Access::Public || (self.rider.is_some() && self.granted >= access)
     }
 
-    pub(super) fn admit(&self, toolset: Toolset, access: Access) -> Result<()> {
-        if !self.offer.toolsets.contains(&toolset) {
-            return Err(Failure::invalid(format!(
-                "The {} toolset is turned off here.",
-                toolset.name()
-            )));
+    /// Fails unless the toolset is turned on and the caller has the access.
+    pub(super) fn authorize(&self, toolset: Toolset, access: Access) -> Result<()> {
+        if !self.enabled_tools.toolsets.contains(&toolset) {
+            let message = format!("The {} toolset is turned off here.", toolset.name());
+            return Err(Failure::invalid(message));
         }
-        if !self.offer.includes(toolset, access) {
-            return Err(Failure::invalid(
-                "This connection is read-only, so nothing can be changed.",
-            ));
+        if !self.enabled_tools.includes(toolset, access) {
+            let message = "This connection is read-only, so nothing can be changed.";
+            return Err(Failure::invalid(message));
         }
         self.require(access)
     }
@@ -102,11 +107,10 @@ impl Caller {
             return Ok(());
         }
         self.lacked.get_or_init(|| access);
-        let message = match self.rider {
-            None => {
-                "This needs a rider. Sign in, or connect with a rider id (x-user-id, or --user)."
-            }
-            Some(_) => "The rider's token does not allow this. Sign in again and grant more.",
+        let message = if self.rider.is_none() {
+            "This needs a rider. Sign in, or connect with a rider id (x-user-id, or --user)."
+        } else {
+            "The rider's token does not allow this. Sign in again and grant more."
         };
         Err(Failure::new(Code::Unauthenticated, message))
     }

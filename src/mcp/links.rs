@@ -1,4 +1,4 @@
-//! Addresses that results carry: pages of the TrickBook site, and maps.
+//! Builds the links that results carry: to pages of the TrickBook site, and to a map.
 
 use url::{Url, form_urlencoded::byte_serialize};
 
@@ -7,49 +7,58 @@ use crate::domain::{
     text::slug,
 };
 
-/// Without an address, records have no `webUrl`.
+const MAP_SEARCH_URL: &str = "https://www.google.com/maps/search/?api=1&query=";
+
+/// The TrickBook site. Each method gives the address of a record's page, or `None` if no site is
+/// configured or the record lacks a part of the address.
 #[derive(Default)]
 pub struct Site(pub Option<Url>);
 
 impl Site {
     pub fn trick(&self, trick: &Trick) -> Option<String> {
-        self.0.as_ref()?;
+        let base = self.base_url()?;
         let category = trick.category.as_ref()?.to_lowercase();
-        self.page(&["trickipedia", &category, trick.slug.as_ref()?]).map(Into::into)
+        page(base, &["trickipedia", &category, trick.slug.as_ref()?]).map(Into::into)
     }
 
-    /// The site finds a spot by its id; the rest of the path is for people.
+    /// The site finds a spot by its id. The rest of the address is only for people to read.
     pub fn spot(&self, spot: &Spot) -> Option<String> {
-        self.0.as_ref()?;
-        let area = spot.place.state.as_ref().or(spot.place.country.as_ref());
-        let mut page =
-            self.page(&["spots", &slug(area.map_or("world", |it| it)), &slug(&spot.name)])?;
-        page.query_pairs_mut().append_pair("id", &spot.id);
-        Some(page.into())
+        let base = self.base_url()?;
+        let area = spot.place.state.as_deref().or(spot.place.country.as_deref());
+        let mut url = page(base, &["spots", &slug(area.unwrap_or("world")), &slug(&spot.name)])?;
+        url.query_pairs_mut().append_pair("id", &spot.id);
+        Some(url.into())
     }
 
     pub fn event(&self, event: &Event) -> Option<String> {
-        self.page(&["events", event.slug.as_ref()?]).map(Into::into)
+        page(self.base_url()?, &["events", event.slug.as_ref()?]).map(Into::into)
     }
 
     pub fn film(&self, film: &Film) -> Option<String> {
-        self.page(&["media", "couch", film.slug.as_ref()?]).map(Into::into)
+        page(self.base_url()?, &["media", "couch", film.slug.as_ref()?]).map(Into::into)
     }
 
-    fn page(&self, path: &[&str]) -> Option<Url> {
-        let mut page = self.0.clone()?;
-        page.path_segments_mut().ok()?.pop_if_empty().extend(path);
-        Some(page)
+    fn base_url(&self) -> Option<&Url> {
+        let Self(base_url) = self;
+        base_url.as_ref()
     }
 }
 
-pub fn map(spot: &Spot) -> String {
-    const SEARCH: &str = "https://www.google.com/maps/search/?api=1&query=";
+/// Each segment is percent-encoded, so a record's text cannot change the shape of the path.
+fn page(base: &Url, segments: &[&str]) -> Option<Url> {
+    let mut url = base.clone();
+    url.path_segments_mut().ok()?.pop_if_empty().extend(segments);
+    Some(url)
+}
+
+/// A map search for the spot's coordinates, or for its name and town if it has none.
+pub fn map_url(spot: &Spot) -> String {
     match spot.place.coordinates {
-        Some(at) => format!("{SEARCH}{},{}", at.latitude(), at.longitude()),
+        Some(point) => format!("{MAP_SEARCH_URL}{},{}", point.latitude(), point.longitude()),
         None => {
             let words = format!("{} {}", spot.name, spot.place.label().unwrap_or_default());
-            format!("{SEARCH}{}", byte_serialize(words.trim().as_bytes()).collect::<String>())
+            let query: String = byte_serialize(words.trim().as_bytes()).collect();
+            format!("{MAP_SEARCH_URL}{query}")
         }
     }
 }

@@ -1,26 +1,30 @@
-//! JSON Schemas in the plain subset that every model's API accepts.
+//! Derives JSON Schemas from Rust types, in the plain subset that every model's API accepts.
+//!
+//! The doc comment of a field becomes its description, so a model reads it.
 
 use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde_json::{Value, json};
 
-/// No unions and no null: leaving an argument out is the one way to say "none".
+/// The schema of a tool's arguments. Leaving an argument out is the one way to say "none", so it
+/// has no `null` and no union of types.
 pub fn input<T: JsonSchema>() -> JsonObject {
-    generate::<T>(SchemaSettings::draft2020_12().for_deserialize().with_transform(
-        RecursiveTransform(|schema: &mut Schema| {
-            if let Some(Value::Array(values)) = schema.get_mut("enum") {
-                values.retain(|value| !value.is_null());
-            }
-            let types = schema.get("type").and_then(Value::as_array);
-            if let Some(only) = types.and_then(|it| it.iter().find(|it| *it != "null")).cloned() {
-                schema.insert("type".into(), only);
-            }
-        }),
-    ))
+    let settings = SchemaSettings::draft2020_12()
+        .for_deserialize()
+        .with_transform(RecursiveTransform(remove_null))
+        .with_transform(RecursiveTransform(simplify));
+    generate::<T>(settings)
+}
+
+/// The schema of a tool's arguments with the `default` of each, which [`input`] leaves out.
+pub fn input_with_defaults<T: JsonSchema>() -> JsonObject {
+    generate::<T>(SchemaSettings::draft2020_12().for_deserialize())
 }
 
 pub fn output<T: JsonSchema>() -> JsonObject {
-    generate::<T>(SchemaSettings::draft2020_12().for_serialize())
+    let settings =
+        SchemaSettings::draft2020_12().for_serialize().with_transform(RecursiveTransform(simplify));
+    generate::<T>(settings)
 }
 
 pub fn add_property(schema: &mut JsonObject, name: &str, property: Value) {
@@ -30,19 +34,36 @@ pub fn add_property(schema: &mut JsonObject, name: &str, property: Value) {
 }
 
 fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> JsonObject {
+    // Some APIs refuse `$ref` and `$schema`.
     settings.inline_subschemas = true;
     settings.meta_schema = None;
-    let tidy = RecursiveTransform(|schema: &mut Schema| {
-        for keyword in ["format", "default", "title"] {
-            schema.as_object_mut().map(|schema| schema.shift_remove(keyword));
-        }
-        if let Some(Value::String(description)) = schema.get_mut("description") {
-            *description = description.replace('\n', " ");
-        }
-    });
-    let schema = settings.with_transform(tidy).into_generator().into_root_schema_for::<T>();
+    let schema = settings.into_generator().into_root_schema_for::<T>();
+
     let mut schema = schema.as_object().cloned().unwrap_or_default();
+    // The type's own doc comment is for programmers. The tool has a description of its own.
     schema.shift_remove("description");
     schema.entry("properties").or_insert(json!({}));
     schema
+}
+
+fn remove_null(schema: &mut Schema) {
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+    if let Some(Value::Array(types)) = schema.get("type")
+        && let Some(other_type) = types.iter().find(|name| *name != "null")
+    {
+        schema.insert("type".into(), other_type.clone());
+    }
+}
+
+/// Drops the keywords that some APIs refuse or that only cost tokens, and unwraps the description.
+fn simplify(schema: &mut Schema) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    for keyword in ["format", "default", "title"] {
+        keywords.shift_remove(keyword);
+    }
+    if let Some(Value::String(description)) = keywords.get_mut("description") {
+        *description = description.replace('\n', " ");
+    }
 }

@@ -1,4 +1,5 @@
-//! A typed function, made into a tool.
+//! Makes a tool from a typed function. Its schemas, annotations and argument checks all follow from
+//! the function's types, and so does the fingerprint of a write.
 
 use std::sync::Arc;
 
@@ -8,102 +9,158 @@ use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Access, Toolset, arguments, call::Call, schema, view};
-use crate::domain::{Failure, Result, limits::KEY_CHARS};
+use super::{
+    Access, Toolset, arguments,
+    call::Call,
+    fingerprint::Fingerprinter,
+    pipeline::{RIDER_UNAVAILABLE_FIELD, STALE_FIELD},
+    reply_size::CLIPPED_FIELD,
+    schema, view,
+    write_call::{WriteCall, WriteResult},
+};
+use crate::{
+    domain::{Failure, Result, limits::KEY_CHARS},
+    rider::IdempotencyKey,
+};
 
-const KEY: &str = "idempotency_key";
+const KEY_ARGUMENT: &str = "idempotency_key";
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Effect {
-    Reads,
-    Adds,
-    /// May remove or overwrite what a rider has written.
-    Alters,
-}
-
-pub struct About {
+/// The parts of a tool's definition that its types cannot say.
+pub struct ToolSpec {
     pub name: &'static str,
     pub title: &'static str,
     pub toolset: Toolset,
-    pub effect: Effect,
-    /// Says when to pick the tool.
+    /// Tells a model when to pick the tool.
     pub description: &'static str,
 }
 
-type Handler = dyn Fn(Call, JsonObject) -> BoxFuture<'static, Result<Value>> + Send + Sync;
-
-pub struct Tool {
-    pub about: About,
-    pub definition: model::Tool,
-    handler: Box<Handler>,
+/// What a write tool may do. A host can ask for confirmation before a destructive one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WriteKind {
+    Additive,
+    /// It may remove or overwrite what a rider has written.
+    Destructive,
 }
 
-impl About {
-    pub fn runs<A, R, F>(self, run: fn(Call, A) -> F) -> Tool
+pub struct Tool {
+    pub name: &'static str,
+    pub toolset: Toolset,
+    pub access: Access,
+    /// What `tools/list` sends.
+    pub definition: model::Tool,
+    handler: ToolHandler,
+}
+
+/// Takes arguments that have been cleaned.
+type ToolHandler =
+    Box<dyn Fn(Call, JsonObject) -> Result<BoxFuture<'static, Result<Value>>> + Send + Sync>;
+
+impl ToolSpec {
+    /// Makes a tool that changes nothing.
+    pub fn reads<A, R, F>(self, run: fn(Call, A) -> F) -> Tool
     where
-        A: DeserializeOwned + JsonSchema + Send + 'static,
+        A: DeserializeOwned + JsonSchema + 'static,
         R: Serialize + JsonSchema,
         F: Future<Output = Result<R>> + Send + 'static,
     {
-        let (mut input, mut output) = (schema::input::<A>(), schema::output::<R>());
-        if self.effect != Effect::Reads {
-            let description = "One per intended action, the same on a retry.";
-            let key =
-                json!({ "type": "string", "maxLength": KEY_CHARS, "description": description });
-            schema::add_property(&mut input, KEY, key);
-        }
+        let handler =
+            move |call, cleaned| Ok(with_json_result(run(call, arguments::parse(cleaned)?)));
+        self.into_tool(None, schema::input::<A>(), schema::output::<R>(), Box::new(handler))
+    }
+
+    /// Makes a tool that changes a rider's data, and that takes an idempotency key.
+    pub fn writes<A, R, F>(self, kind: WriteKind, run: fn(WriteCall, A) -> F) -> Tool
+    where
+        A: Serialize + DeserializeOwned + JsonSchema + 'static,
+        R: JsonSchema,
+        F: Future<Output = Result<WriteResult<R>>> + Send + 'static,
+    {
+        let mut input = schema::input::<A>();
+        let description = "One per intended action, the same on a retry.";
+        let key = json!({ "type": "string", "maxLength": KEY_CHARS, "description": description });
+        schema::add_property(&mut input, KEY_ARGUMENT, key);
+
+        let tool_name = self.name;
+        let fingerprinter = Fingerprinter::new::<A>(tool_name);
+        let handler = move |call: Call, mut cleaned: JsonObject| {
+            let key = take_idempotency_key(&call, &mut cleaned)?;
+            let arguments: A = arguments::parse(cleaned)?;
+            let mut idempotency = None;
+            if let Some(key) = key {
+                let fingerprint = fingerprinter.fingerprint(&key, &arguments)?;
+                idempotency = Some(IdempotencyKey { key, fingerprint });
+            }
+            Ok(with_json_result(run(WriteCall { call, tool_name, idempotency }, arguments)))
+        };
+        self.into_tool(Some(kind), input, schema::output::<WriteResult<R>>(), Box::new(handler))
+    }
+
+    fn into_tool(
+        self,
+        write_kind: Option<WriteKind>,
+        input: JsonObject,
+        mut output: JsonObject,
+        handler: ToolHandler,
+    ) -> Tool {
+        let access = match (write_kind, self.toolset) {
+            (Some(_), _) => Access::Write,
+            (None, Toolset::Catalog) => Access::Public,
+            (None, _) => Access::Read,
+        };
         if self.toolset == Toolset::Catalog {
             let description = "The database has been out of reach, so this may be out of date.";
-            schema::add_property(
-                &mut output,
-                "stale",
-                json!({ "type": "boolean", "description": description }),
-            );
+            add_flag(&mut output, STALE_FIELD, description);
+            let description =
+                "The rider's own data could not be read, so this is as for a stranger.";
+            add_flag(&mut output, RIDER_UNAVAILABLE_FIELD, description);
         }
+        add_flag(&mut output, CLIPPED_FIELD, "Long texts or arrays were cut to fit the reply.");
+
         let annotations = ToolAnnotations::new()
-            .read_only(self.effect == Effect::Reads)
-            .destructive(self.effect == Effect::Alters)
+            .read_only(write_kind.is_none())
+            .destructive(write_kind == Some(WriteKind::Destructive))
             .idempotent(true)
             .open_world(false);
         let definition = model::Tool::new(self.name, self.description, input)
             .with_title(self.title)
             .with_raw_output_schema(Arc::new(output))
             .with_annotations(annotations);
-        let handler = Box::new(move |call, cleaned| {
-            async move {
-                let result = run(call, arguments::parse(cleaned)?).await?;
-                serde_json::to_value(result).map_err(Failure::internal)
-            }
-            .boxed()
-        });
-        Tool { about: self, definition, handler }
+        Tool { name: self.name, toolset: self.toolset, access, definition, handler }
     }
 }
 
 impl Tool {
+    /// Lets a host draw the tool's result in our view.
     pub fn with_view(self) -> Self {
-        Self { definition: self.definition.with_meta(view::link()), ..self }
+        Self { definition: self.definition.with_meta(view::tool_meta()), ..self }
     }
 
-    pub fn access(&self) -> Access {
-        match (self.about.effect, self.about.toolset) {
-            (Effect::Reads, Toolset::Catalog) => Access::Public,
-            (Effect::Reads, _) => Access::Read,
-            _ => Access::Write,
-        }
+    pub async fn run(&self, call: Call, arguments: JsonObject) -> Result<Value> {
+        let cleaned = arguments::clean(&self.definition.input_schema, arguments)?;
+        (self.handler)(call, cleaned)?.await
     }
+}
 
-    pub async fn run(&self, mut call: Call, arguments: JsonObject) -> Result<Value> {
-        let mut cleaned = arguments::clean(&self.definition.input_schema, arguments)?;
-        if self.access() == Access::Write {
-            let argument = cleaned.remove(KEY).and_then(|key| key.as_str().map(String::from));
-            call.idempotency_key = call.caller.idempotency_key.clone().or(argument);
-            if call.idempotency_key.as_ref().is_some_and(|key| key.chars().count() > KEY_CHARS) {
-                let message =
-                    format!("The Idempotency-Key header must be at most {KEY_CHARS} characters.");
-                return Err(Failure::invalid(message));
-            }
-        }
-        (self.handler)(call, cleaned).await
+fn with_json_result<R: Serialize>(
+    running: impl Future<Output = Result<R>> + Send + 'static,
+) -> BoxFuture<'static, Result<Value>> {
+    running.map(|result| serde_json::to_value(result?).map_err(Failure::internal)).boxed()
+}
+
+/// Declares a result field that the pipeline may add.
+fn add_flag(output: &mut JsonObject, field: &str, description: &str) {
+    schema::add_property(output, field, json!({ "type": "boolean", "description": description }));
+}
+
+/// The header wins over the argument, because a host sets the header and a model the argument.
+fn take_idempotency_key(call: &Call, cleaned: &mut JsonObject) -> Result<Option<String>> {
+    let argument = cleaned.remove(KEY_ARGUMENT);
+    let Some(header) = &call.caller.idempotency_key else {
+        return Ok(argument.as_ref().and_then(Value::as_str).map(String::from));
+    };
+    if header.chars().count() > KEY_CHARS {
+        let message = format!("The Idempotency-Key header must be at most {KEY_CHARS} characters.");
+        return Err(Failure::invalid(message));
     }
+    Ok(Some(header.clone()))
 }

@@ -1,110 +1,197 @@
-//! Taking back an earlier write, provided that nothing done since would be lost or doubled.
+//! Takes back an earlier write, provided that nothing done since would be lost or doubled.
+//!
+//! The write's receipt holds one step for each record that it changed. A step refuses to apply if
+//! its record has changed since. This module adds the checks that span several records, and then
+//! lets the rider's history and lists follow from what is left.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::Serialize;
 
-use super::{Rider, Write, book::Book, naming::Roll, write::Decision};
+use super::{
+    Rider, RiderError, RiderResult, RiderWrite,
+    diary::{DiaryIndex, DiaryRecords},
+    lists::{RiderLists, RiderTricks, TrickMatcher},
+    workload::MAX_TRICKS_OF_LIGHT_CALL,
+    write::{DecisionContext, Edits},
+};
 use crate::{
-    catalog::tricks::Tricks,
-    domain::{Failure, Result},
-    store::{
-        Collection, Record, Session, Undo,
-        owned::{Receipt, SpotList},
+    catalog::tricks::TrickCatalog,
+    domain::LandingDate,
+    records::{
+        Collection,
+        rider::{Receipt, RiderSession, SessionChanges, UndoData, diary_index::Month},
     },
 };
 
-#[derive(Serialize)]
-pub struct UndoChange(pub String);
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Undone {
-    /// False if it had been undone before.
-    undone: bool,
-    /// The tool that made the change.
-    tool: String,
+pub struct UndoChange {
+    pub change_id: String,
 }
 
-impl Write for UndoChange {
-    const TOOL: &str = "undo_change";
+pub struct UndoRecords {
+    receipt: Receipt,
+    undo: UndoData,
+    /// Its changes are those that reverse the write in every collection but those of the lists.
+    diary: DiaryRecords,
+}
+
+impl From<UndoRecords> for Edits {
+    fn from(records: UndoRecords) -> Self {
+        let mut edits = Edits::from(records.diary);
+        edits.changes.extend(records.receipt.into_change());
+        edits
+    }
+}
+
+pub struct ChangeUndone {
+    pub was_already_undone: bool,
+    /// The action and the message of the original write, as its receipt has them.
+    pub action: String,
+    pub message: String,
+}
+
+impl RiderWrite for UndoChange {
     const UNDOABLE: bool = false;
-    type Read = (Option<Receipt>, Book, Vec<SpotList>);
-    type Reply = Undone;
+    const READS_HISTORY: bool = true;
+    type Records = UndoRecords;
+    type Output = ChangeUndone;
 
-    async fn read(&self, session: &mut Session, rider: &Rider) -> Result<Self::Read> {
-        let receipt = session.receipt(&rider.id, &self.0).await?;
-        Ok((receipt, Book::read_whole(session, &rider.id).await?, session.owned(&rider.id).await?))
+    async fn read(&self, session: &RiderSession, rider: &Rider) -> RiderResult<UndoRecords> {
+        let receipt = session.receipt(&self.change_id).await?;
+        let receipt = receipt.filter(|it| it.can_be_undone() && it.is_live(Timestamp::now()));
+        let receipt = receipt.ok_or(RiderError::ChangeNotFound)?;
+        let undo = receipt.undo_data()?;
+        // The tricks that are to come back are on no list yet, so reading the lists misses them.
+        if undo.steps_in(Collection::ListEntries).count() > MAX_TRICKS_OF_LIGHT_CALL {
+            rider.workload.mark_heavy().await;
+        }
+
+        let mut reversed = Vec::new();
+        if !receipt.is_undone() {
+            reversed =
+                session.reverse_other_records(&undo).await?.ok_or(RiderError::ChangedSince)?;
+        }
+        let sessions = SessionChanges::among(&reversed);
+        let mut diary = if sessions.is_empty() {
+            DiaryRecords::new(rider.tricks_for_write(session).await?, DiaryIndex::empty(&rider.id))
+        } else {
+            let months: Vec<Month> = sessions.added.iter().map(|it| Month::of(it.day)).collect();
+            DiaryRecords::read(session, rider, &months, !sessions.removed_ids.is_empty()).await?
+        };
+        diary.changes = reversed;
+        Ok(UndoRecords { receipt, undo, diary })
     }
 
-    fn decide(&self, read: Self::Read, rider: &Rider, now: Timestamp) -> Result<Decision<Undone>> {
-        let (receipt, mut book, mut spot_lists) = read;
-        let Some(mut receipt) = receipt.filter(|it| it.can_be_undone() && it.is_live(now)) else {
-            let message = "No change of the last 7 days has that change_id. \
-                           get_progress lists the recent ones.";
-            return Err(Failure::not_found(message, Vec::new()));
-        };
-        let reply = Undone { undone: !receipt.is_undone(), tool: receipt.tool() };
-        if receipt.is_undone() {
-            let message = "That change was undone already.".into();
-            return Ok(Decision { message, reply, edits: Default::default() });
+    fn decide(
+        &self,
+        records: &mut UndoRecords,
+        context: &DecisionContext,
+    ) -> RiderResult<ChangeUndone> {
+        let UndoRecords { receipt, undo, diary } = records;
+        let was_already_undone = receipt.is_undone();
+        if !was_already_undone {
+            if undo.touches_lists() {
+                reverse_lists(&mut diary.tricks, undo, receipt.created_at(), context)?;
+            }
+            let tracked = diary.tricks.settle(context)?;
+            diary.follow_sessions(&tracked, context)?;
+            receipt.mark_undone(context.now);
         }
-
-        let undo = receipt.undo()?;
-        let mut saved = undo.steps.iter().filter(|step| step.collection == Collection::SpotLists);
-        let reversed =
-            saved.try_for_each(|step| step.apply(&mut spot_lists)).and(book.reverse(&undo.steps));
-        if reversed.is_none() || !is_sound(&book, &undo, &rider.catalog.tricks)? {
-            return Err(Failure::conflict(
-                "What that change touched has changed since, so it was left as it is. \
-                 Undo the later changes first, or edit it directly.",
-            ));
-        }
-        let message = format!("Undid this: {}", receipt.message());
-        receipt.mark_undone(now);
-        let mut edits = book.into_edits();
-        edits.changes.extend(spot_lists.into_iter().filter_map(Record::into_change));
-        edits.changes.extend(receipt.into_change());
-        Ok(Decision { message, reply, edits })
+        Ok(ChangeUndone { was_already_undone, action: receipt.tool(), message: receipt.message() })
     }
 }
 
-/// Whether the book, with the steps reversed, is free of new orphans and new twins.
-fn is_sound(book: &Book, undo: &Undo, tricks: &Tricks) -> Result<bool> {
-    let may_have_twin = |id: &str| undo.twins.iter().any(|twin| twin == id);
-    let mut restored_lists = Vec::new();
-    for step in undo.steps.iter().filter(|step| step.collection == Collection::Lists) {
-        // The app may have added a row that points at the list and is not in its array.
-        if step.removes() && !book.items(&step.id).is_empty() {
-            return Ok(false);
-        }
-        let namesakes =
-            book.list(&step.id).map_or(0, |list| book.lists_named(&list.name()).count());
-        if (step.restores() || step.renames()) && namesakes > 1 && !may_have_twin(&step.id) {
-            return Ok(false);
-        }
-        if step.restores() {
-            book.check_list_count()?;
-            restored_lists.push(step.id.as_str());
-        }
+fn reverse_lists(
+    tricks: &mut RiderTricks,
+    undo: &UndoData,
+    written_at: Timestamp,
+    context: &DecisionContext,
+) -> RiderResult<()> {
+    let size_before = tricks.lists.size();
+    let ticks_before = ticks_by_row(&tricks.lists);
+    tricks.reverse(undo).ok_or(RiderError::ChangedSince)?;
+    check_lists(&tricks.lists, undo)?;
+    check_restored_tricks(&tricks.lists, undo, context.catalog_tricks)?;
+    tricks.lists.check_growth_since(size_before)?;
+
+    let ticks_after = ticks_by_row(&tricks.lists);
+    let is_altered = |row_id: &str| ticks_before.get(row_id) != ticks_after.get(row_id);
+    // A receipt of stored format 1 has no steps for the history, which has copied its tick since.
+    if undo.steps_in(Collection::TrickHistory).next().is_none() {
+        let was_ticked = |row_id: &str| ticks_before.get(row_id).is_some_and(Option::is_some);
+        tricks.withdraw_copies_since(written_at, |row_id| was_ticked(row_id) && is_altered(row_id));
     }
 
-    let rows = undo.steps.iter().filter(|step| step.collection == Collection::Rows);
-    let mut homeless: HashSet<_> =
-        rows.filter(|step| step.restores()).map(|step| step.id.as_str()).collect();
-    for list in book.lists() {
-        let items = book.items(list.id());
-        let back = items.iter().filter_map(|item| homeless.take(&*item.id));
-        let back: Vec<_> = back.filter(|id| !may_have_twin(id)).collect();
-        if !back.is_empty() && !restored_lists.contains(&list.id()) {
-            book.check_length(list.id())?;
-            let roll = Roll::new(tricks, items);
-            if back.iter().any(|id| roll.has_twin(id)) {
-                return Ok(false);
+    // Had the write never been made, a first landing since then would have ticked these rows.
+    for trick in tricks.track(context.catalog_tricks).iter() {
+        if tricks.known_as_landed_since(trick).is_some_and(|since| since > written_at) {
+            for row in trick.rows.iter().filter(|row| is_altered(&row.id)) {
+                tricks.tick_to_agree(trick, row, context)?;
             }
         }
     }
-    Ok(homeless.is_empty())
+    Ok(())
+}
+
+/// The date of each row that is ticked, and `None` for the others.
+fn ticks_by_row(lists: &RiderLists) -> HashMap<String, Option<LandingDate>> {
+    lists.all_items().map(|item| (item.id.into_owned(), item.fields.landing_date())).collect()
+}
+
+/// Refuses an undo that has removed a list with tricks on it, or has repeated a title.
+fn check_lists(lists: &RiderLists, undo: &UndoData) -> RiderResult<()> {
+    for step in undo.steps_in(Collection::Lists) {
+        // The app may have added an entry that points at the list and is not in its array.
+        if step.removes() && !lists.items(&step.id).is_empty() {
+            return Err(RiderError::ChangedSince);
+        }
+        let brings_back_title = step.restores() || step.renames();
+        let had_duplicate = undo.twins.contains(&step.id);
+        if brings_back_title && !had_duplicate && lists.has_duplicate_title(&step.id) {
+            return Err(RiderError::ChangedSince);
+        }
+        if step.restores() {
+            lists.check_list_count()?;
+        }
+    }
+    Ok(())
+}
+
+/// Refuses an undo that has restored a trick to no list, or to a list that has it again already.
+fn check_restored_tricks(
+    lists: &RiderLists,
+    undo: &UndoData,
+    catalog_tricks: &TrickCatalog,
+) -> RiderResult<()> {
+    let restored_ids = |collection: Collection| -> HashSet<&str> {
+        let steps = undo.steps_in(collection);
+        steps.filter(|step| step.restores()).map(|step| step.id.as_str()).collect()
+    };
+    let restored_lists = restored_ids(Collection::Lists);
+    let mut unplaced_entries = restored_ids(Collection::ListEntries);
+    let had_duplicate: HashSet<&str> = undo.twins.iter().map(String::as_str).collect();
+
+    for list in lists.iter() {
+        let items = lists.items(list.id());
+        let mut entries_to_check = HashSet::new();
+        for item in &items {
+            if let Some(id) = unplaced_entries.take(&*item.id)
+                && !had_duplicate.contains(id)
+            {
+                entries_to_check.insert(id);
+            }
+        }
+        // A list that comes back whole is just as it was.
+        if entries_to_check.is_empty() || restored_lists.contains(list.id()) {
+            continue;
+        }
+        lists.check_list_length(list.id())?;
+        let matcher = TrickMatcher::new(catalog_tricks, items);
+        for trick in matcher.tricks() {
+            if entries_to_check.contains(&*trick.item.id) && matcher.has_duplicate(trick) {
+                return Err(RiderError::ChangedSince);
+            }
+        }
+    }
+    if unplaced_entries.is_empty() { Ok(()) } else { Err(RiderError::ChangedSince) }
 }

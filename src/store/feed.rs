@@ -1,37 +1,34 @@
-//! Word of changes to the catalogue, whoever made them.
+//! Reports of changes to the watched collections, whoever made them.
 
-use super::{Backend, Collection, Store, mongo, sqlite};
+use super::{Backend, Store, change::FeedEvent, mongo::MongoFeed, sqlite::SqliteFeed};
 use crate::domain::Result;
 
-pub enum News {
-    /// Comes first, and again whenever changes may have been missed.
-    Reload,
-    /// The ids of what was added, changed or deleted since the last poll.
-    Changed(Vec<(Collection, String)>),
+pub struct Feed {
+    backend: BackendFeed,
 }
 
-pub struct Feed(Source);
-
-enum Source {
-    Mongo(Box<mongo::Feed>),
-    Sqlite(sqlite::Feed),
+enum BackendFeed {
+    Mongo(Box<MongoFeed>),
+    Sqlite(SqliteFeed),
 }
 
 impl Store {
     pub fn feed(&self) -> Feed {
-        Feed(match &self.backend {
-            Backend::Mongo(mongo) => Source::Mongo(Box::new(mongo.feed())),
-            Backend::Sqlite(sqlite) => Source::Sqlite(sqlite.feed()),
-        })
+        let backend = match &self.backend {
+            Backend::Mongo(mongo) => BackendFeed::Mongo(Box::new(MongoFeed::new(mongo.clone()))),
+            Backend::Sqlite(sqlite) => BackendFeed::Sqlite(SqliteFeed::new(sqlite.clone())),
+        };
+        Feed { backend }
     }
 }
 
 impl Feed {
-    /// Does not wait for news. After a failure, the next poll carries on from the same place.
-    pub async fn poll(&mut self) -> Result<News> {
-        match &mut self.0 {
-            Source::Mongo(mongo) => mongo.poll().await,
-            Source::Sqlite(sqlite) => sqlite.poll(),
+    /// While nothing changes, this may wait up to three seconds for a change. Success shows that
+    /// the database has just answered. After a failure, the next poll goes on from the same place.
+    pub async fn poll(&mut self) -> Result<FeedEvent> {
+        match &mut self.backend {
+            BackendFeed::Mongo(mongo) => mongo.poll().await,
+            BackendFeed::Sqlite(sqlite) => sqlite.poll(),
         }
     }
 }

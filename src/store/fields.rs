@@ -1,4 +1,4 @@
-//! Reading documents that we did not write, in which any field may be absent or of the wrong type.
+//! Reading documents that others write too, in which any field may be absent or of the wrong type.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use bson::{Bson, Document, oid::ObjectId};
 use data_encoding::HEXLOWER;
 use jiff::Timestamp;
 
-/// Paths are dotted, as in `venue.city`.
+/// Lenient readers for a document's fields. Paths are dotted, as in `venue.city`.
 pub trait Fields {
     fn at(&self, path: &str) -> Option<&Bson>;
 
@@ -46,12 +46,12 @@ pub trait Fields {
         }
     }
 
-    /// A lone value counts as an array of one.
+    /// A single value counts as an array of one.
     fn items(&self, path: &str) -> &[Bson] {
         match self.at(path) {
             Some(Bson::Array(items)) => items,
             Some(Bson::Null) | None => &[],
-            Some(lone) => std::slice::from_ref(lone),
+            Some(single) => std::slice::from_ref(single),
         }
     }
 
@@ -69,8 +69,8 @@ impl Fields for Document {
     }
 }
 
-/// Blank text is no text. A number is text: the trick 360 may be stored as one.
-pub(super) fn text_of(value: &Bson) -> Option<Cow<'_, str>> {
+/// Blank text counts as none. A number counts as text, because a name such as 360 may be stored so.
+pub fn text_of(value: &Bson) -> Option<Cow<'_, str>> {
     match value {
         Bson::String(text) if !text.trim().is_empty() => Some(text.into()),
         Bson::Int32(number) => Some(number.to_string().into()),
@@ -80,72 +80,52 @@ pub(super) fn text_of(value: &Bson) -> Option<Cow<'_, str>> {
     }
 }
 
-pub(super) fn id_of(value: &Bson) -> Option<String> {
+/// An id as text, whether it is stored as text or as an ObjectId.
+pub fn id_of(value: &Bson) -> Option<String> {
     match value {
-        // Several times quicker than `to_hex`, and a book has hundreds.
+        // This is several times quicker than `to_hex`, and one call may read hundreds of ids.
         Bson::ObjectId(id) => Some(HEXLOWER.encode(&id.bytes())),
         Bson::String(id) if !id.is_empty() => Some(id.clone()),
         _ => None,
     }
 }
 
-/// Upper-case hex is not accepted: it would let two rider ids name one rider.
-pub(super) fn object_id(id: &str) -> Option<ObjectId> {
-    ObjectId::parse_str(id).ok().filter(|_| !id.bytes().any(|digit| digit.is_ascii_uppercase()))
+/// Upper-case hex is not accepted, because two different owners would then share one ObjectId.
+pub fn object_id(id: &str) -> Option<ObjectId> {
+    let has_upper_case = id.bytes().any(|digit| digit.is_ascii_uppercase());
+    ObjectId::parse_str(id).ok().filter(|_| !has_upper_case)
 }
 
-/// An ObjectId where `id` spells one.
-pub(super) fn id_value(id: &str) -> Bson {
+/// An id as it is stored: an ObjectId if the text spells one, and otherwise the text.
+pub fn id_value(id: &str) -> Bson {
     object_id(id).map_or_else(|| id.into(), Bson::ObjectId)
 }
 
-pub(super) fn date(instant: Timestamp) -> Bson {
+pub fn date_value(instant: Timestamp) -> Bson {
     bson::DateTime::from_millis(instant.as_millisecond()).into()
 }
 
-/// The value at `path`, which is null if it had to be made.
-pub(super) fn slot<'a>(document: &'a mut Document, path: &str) -> &'a mut Bson {
-    let (head, rest) = path.split_once('.').map_or((path, None), |(a, b)| (a, Some(b)));
-    let value = document.entry(head.to_owned()).or_insert(Bson::Null);
-    if rest.is_some() && value.as_document().is_none() {
-        *value = Document::new().into();
-    }
-    match (value, rest) {
-        (Bson::Document(inner), Some(rest)) => slot(inner, rest),
-        (value, _) => value,
-    }
-}
-
-/// Edits the array at `path`, which holds what [`Fields::items`] would have given.
-pub(super) fn edit_items(document: &mut Document, path: &str, edit: impl FnOnce(&mut Vec<Bson>)) {
-    let slot = slot(document, path);
-    let mut items = match std::mem::take(slot) {
-        Bson::Array(items) => items,
-        Bson::Null => Vec::new(),
-        lone => vec![lone],
-    };
-    edit(&mut items);
-    *slot = items.into();
-}
-
-/// Equality under which NaN, which the app does store, equals itself.
-pub(super) fn same(a: &Bson, b: &Bson) -> bool {
+/// Unlike `==`, this takes NaN to equal itself, so that a stored NaN does not look like an edit.
+pub fn is_same_value(a: &Bson, b: &Bson) -> bool {
     match (a, b) {
         (Bson::Double(a), Bson::Double(b)) => a == b || (a.is_nan() && b.is_nan()),
         (Bson::Array(a), Bson::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same_value(a, b))
         }
-        (Bson::Document(a), Bson::Document(b)) => same_document(a, b),
+        (Bson::Document(a), Bson::Document(b)) => is_same_document(a, b),
         _ => a == b,
     }
 }
 
-pub fn same_document(a: &Document, b: &Document) -> bool {
-    differing(a, b).next().is_none()
+pub fn is_same_document(a: &Document, b: &Document) -> bool {
+    differing_fields(a, b).next().is_none()
 }
 
-/// The names of the fields that are not the same in both.
-pub(super) fn differing<'a>(a: &'a Document, b: &'a Document) -> impl Iterator<Item = &'a String> {
-    let changed = a.iter().filter(|(name, a)| !b.get(name).is_some_and(|b| same(a, b)));
-    changed.map(|(name, _)| name).chain(b.keys().filter(|name| !a.contains_key(name)))
+/// The names of the top-level fields that are not the same in both documents.
+pub fn differing_fields<'a>(a: &'a Document, b: &'a Document) -> impl Iterator<Item = &'a String> {
+    let is_same_in_b =
+        |name: &String, value: &Bson| b.get(name).is_some_and(|other| is_same_value(value, other));
+    let changed_or_removed = a.iter().filter(move |(name, value)| !is_same_in_b(name, value));
+    let added = b.keys().filter(|name| !a.contains_key(name));
+    changed_or_removed.map(|(name, _)| name).chain(added)
 }

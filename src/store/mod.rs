@@ -1,51 +1,67 @@
-//! One narrow port, with MongoDB and SQLite behind it.
+//! Documents, transactions, a change feed and migrations, on MongoDB or SQLite.
 //!
-//! Both hold the same documents, in the TrickBook app's shapes. A back end only finds documents
-//! and applies changes; what the documents mean is written once, in `owned` and `shapes`.
+//! The store knows no collection by name. Its user describes them in a [`Schema`], and gives the
+//! documents their meaning. A back end only finds documents and applies changes, so every rule is
+//! written once for both.
 
-mod collection;
+mod backend_transaction;
+mod batch;
+mod change;
+mod error;
 mod feed;
 mod fields;
+mod health;
+mod keys;
+mod locks;
+mod migration;
 mod mongo;
-pub mod owned;
-mod port;
-mod record;
+mod query;
+mod schema;
 mod session;
-pub mod shapes;
 mod sqlite;
 mod transaction;
-mod undo;
 
 use std::{path::PathBuf, sync::Arc};
 
-pub use collection::Collection;
-pub use feed::{Feed, News};
-pub use fields::{Fields, same_document};
-pub use port::{Change, Query};
-pub use record::{Kind, Record};
-pub use session::Session;
-pub use transaction::Work;
-pub use undo::{Step, Undo};
+use bson::Document;
 
-use crate::domain::{Failure, Result};
+pub use change::{Change, ChangedDocument, FeedEvent};
+pub use feed::Feed;
+pub use fields::{
+    Fields, date_value, differing_fields, id_of, id_value, is_same_document, is_same_value, text_of,
+};
+pub use migration::Migration;
+pub use query::{DatePage, Query};
+pub use schema::{CollectionSpec, Retention, Schema};
+pub use session::Session;
+pub use sqlite::backup;
+pub use transaction::Staged;
+
+use crate::domain::Result;
+use batch::{group_commit::GroupCommit, shared_reads::SharedReads};
+use health::WriteHealth;
+use locks::LocalLocks;
 use mongo::Mongo;
-use shapes::Shape;
 use sqlite::Sqlite;
 
-/// Raised, with a migration, by any change that an older build would misread.
-const FORMAT_VERSION: i32 = 1;
-
-/// No `Debug`: a URI may hold a password.
+/// Where a store keeps its data. It has no `Debug`, because a URI may hold a password.
 #[derive(Clone)]
 pub enum Location {
     Sqlite { file: PathBuf },
     Mongo { uri: String, database: String },
 }
 
+/// A handle to one database. Clones are cheap, and share their connections.
 #[derive(Clone)]
 pub struct Store {
     backend: Backend,
-    queues: Arc<transaction::Queues>,
+    schema: &'static Schema,
+    /// The one at index 0 brings format 1 to format 2, and so on.
+    migrations: &'static [Migration],
+    local_locks: Arc<LocalLocks>,
+    shared_reads: Arc<SharedReads>,
+    group_commit: Arc<GroupCommit>,
+    write_health: Arc<WriteHealth>,
 }
 
 #[derive(Clone)]
@@ -55,20 +71,42 @@ enum Backend {
 }
 
 impl Store {
-    /// Neither waits for the database nor writes to it. [`Self::check`] comes next.
-    pub async fn at(location: &Location) -> Result<Self> {
+    /// Neither waits for the database nor writes to it. Call [`Self::prepare`] before writing.
+    pub async fn open(
+        location: &Location,
+        schema: &'static Schema,
+        migrations: &'static [Migration],
+    ) -> Result<Self> {
         let backend = match location {
-            Location::Sqlite { file } => Backend::Sqlite(Sqlite::at(file)),
-            Location::Mongo { uri, database } => Backend::Mongo(Mongo::at(uri, database).await?),
+            Location::Sqlite { file } => Backend::Sqlite(Sqlite::open(file, schema)),
+            Location::Mongo { uri, database } => {
+                Backend::Mongo(Mongo::open(uri, database, schema).await?)
+            }
         };
-        Ok(Self { backend, queues: Arc::default() })
+        Ok(Self {
+            backend,
+            schema,
+            migrations,
+            local_locks: Arc::default(),
+            shared_reads: Arc::default(),
+            group_commit: Arc::default(),
+            write_health: Arc::default(),
+        })
     }
 
     pub fn is_sqlite(&self) -> bool {
         matches!(self.backend, Backend::Sqlite(_))
     }
 
-    /// Where the data is, fit for a log.
+    /// For keeping a file beside it, or for a migration that reads tables of an older format.
+    pub fn sqlite_file(&self) -> Option<&std::path::Path> {
+        match &self.backend {
+            Backend::Sqlite(sqlite) => Some(&sqlite.file),
+            Backend::Mongo(_) => None,
+        }
+    }
+
+    /// Says where the data is, in words that are safe to log.
     pub fn describe(&self) -> &str {
         match &self.backend {
             Backend::Mongo(mongo) => mongo.describe(),
@@ -76,68 +114,45 @@ impl Store {
         }
     }
 
-    /// Fails unless the store answers and this build can use it. Only `unavailable` may pass.
-    pub async fn check(&self) -> Result<()> {
-        let format = match &self.backend {
-            Backend::Mongo(mongo) => mongo.format().await?,
-            Backend::Sqlite(sqlite) => sqlite.format()?,
-        };
-        if format > FORMAT_VERSION {
-            return Err(Failure::internal(format!(
-                "{} has format version {format}, which is newer than this build's \
-                 {FORMAT_VERSION}; upgrade trickbook-mcp",
-                self.describe()
-            )));
-        }
-        Ok(())
-    }
-
-    /// Checks, then creates whatever is missing: the file, indexes and the format version.
-    pub async fn prepare(&self) -> Result<()> {
-        self.check().await?;
-        match &self.backend {
-            Backend::Mongo(mongo) => mongo.prepare().await,
-            Backend::Sqlite(sqlite) => sqlite.prepare()?,
-        }
-        Ok(())
-    }
-
     /// False for a SQLite file that has yet to be prepared.
     pub fn exists(&self) -> Result<bool> {
         match &self.backend {
             Backend::Mongo(_) => Ok(true),
-            Backend::Sqlite(sqlite) => Ok(sqlite.format()? > 0),
+            Backend::Sqlite(sqlite) => Ok(sqlite.format_version()? > 0),
         }
     }
 
-    /// Comes before a first insert, as a transaction that spans shards cannot create a collection.
-    pub async fn create(&self, collection: Collection) {
+    /// Call this before a first insert, because a transaction that spans shards cannot create a
+    /// collection. [`Self::prepare`] does it for all but the watched collections.
+    pub async fn create_collection(&self, collection: &CollectionSpec) {
         if let Backend::Mongo(mongo) = &self.backend {
-            mongo.create(collection).await;
+            mongo.create_collection(collection).await;
         }
     }
 
-    /// The chores of a running server. Never returns.
-    pub async fn keep_house(self) {
+    /// Does the chores of a running server. It never returns.
+    pub async fn run_maintenance(self) {
         match &self.backend {
-            Backend::Mongo(mongo) => mongo.sweep_forever().await,
-            Backend::Sqlite(sqlite) => sqlite.expire_receipts_forever().await,
+            Backend::Mongo(mongo) => mongo.run_maintenance().await,
+            Backend::Sqlite(sqlite) => sqlite.run_maintenance().await,
         }
     }
 
-    /// Wipes what was just deleted from the SQLite log. MongoDB's oplog rolls over by itself.
-    pub fn scrub(&self) {
+    /// Removes the bytes of what was just deleted from SQLite's files. If a reader is in the way,
+    /// [`Self::run_maintenance`] finishes the job, in whichever process runs it. MongoDB's oplog
+    /// rolls over by itself.
+    pub fn wipe_deleted(&self) {
         if let Backend::Sqlite(sqlite) = &self.backend {
-            sqlite.truncate_log();
+            sqlite.wipe_deleted();
         }
     }
 
-    /// Visits a whole collection. `fields` names all that is needed; a back end may give more.
+    /// Visits every document of a collection. A back end may give more than `fields`.
     pub async fn scan(
         &self,
-        collection: Collection,
+        collection: &CollectionSpec,
         fields: Option<&[&str]>,
-        visit: &mut (impl FnMut(bson::Document) + Send),
+        visit: &mut (impl FnMut(Document) + Send),
     ) -> Result<()> {
         match &self.backend {
             Backend::Mongo(mongo) => mongo.scan(collection, fields, visit).await,
@@ -145,28 +160,9 @@ impl Store {
         }
     }
 
-    pub async fn documents(&self, collection: Collection) -> Result<Vec<bson::Document>> {
+    pub async fn all_documents(&self, collection: &CollectionSpec) -> Result<Vec<Document>> {
         let mut documents = Vec::new();
         self.scan(collection, None, &mut |document| documents.push(document)).await?;
         Ok(documents)
-    }
-
-    /// Every public record of one kind.
-    pub async fn catalog<S: Shape>(&self) -> Result<Vec<S>> {
-        let mut records = Vec::new();
-        let mut keep = |document| records.extend(S::read(&document));
-        self.scan(S::COLLECTION, Some(S::FIELDS), &mut keep).await?;
-        Ok(records)
-    }
-
-    /// Those of `ids` that are still there and still public.
-    pub async fn catalog_by_id<S: Shape>(&self, ids: &[String]) -> Result<Vec<S>> {
-        let mut session = self.session().await?;
-        let mut records = Vec::new();
-        for ids in ids.chunks(500) {
-            let found = session.find(Query::WithIds(S::COLLECTION, ids)).await?;
-            records.extend(found.iter().filter_map(S::read));
-        }
-        Ok(records)
     }
 }

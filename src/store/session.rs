@@ -1,123 +1,110 @@
-//! A run of reads on one back end, inside a transaction or not.
-//!
-//! The driver's futures are boxed because they are large: every future that awaits one would be as
-//! large, and be copied several times in each call, even in a call that never reaches the store.
+//! What a caller reads through, inside a transaction or not.
 
-use std::{collections::HashMap, time::Instant};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use bson::Document;
+use tokio::sync::Mutex;
 
-use super::{Backend, Change, Collection, Fields, Kind, Query, Record, Store, mongo, sqlite};
-use crate::domain::{Failure, Result, RiderId};
+use super::{
+    Backend, Store,
+    backend_transaction::{Transaction, record_duration},
+    batch::member::BatchMember,
+    fields::Fields,
+    query::{OwnedQuery, Query},
+    schema::CollectionSpec,
+};
+use crate::domain::Result;
 
-/// A back end's failure, and whether a fresh transaction might get past it.
-pub(super) struct Fault {
-    pub failure: Failure,
-    pub transient: bool,
-}
-
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
-        fault.failure
-    }
-}
-
+#[derive(Clone)]
 pub struct Session {
-    link: Link,
-    pub(super) met_transient_fault: bool,
+    pub(super) kind: SessionKind,
 }
 
-enum Link {
-    Mongo(Box<mongo::Session>),
-    Sqlite(sqlite::Session),
+#[derive(Clone)]
+pub(super) enum SessionKind {
+    /// Each read stands alone, and sees every write that was acknowledged before it.
+    Plain(Store),
+    /// Like `Plain`, but no query is shared with other callers.
+    Unshared(Store),
+    /// Reads go through a transaction that is the caller's alone.
+    Own(Arc<Mutex<Transaction>>),
+    /// Reads go through a transaction that other callers are in too.
+    Shared(Arc<BatchMember>),
 }
 
 impl Store {
+    /// For reads outside a transaction.
     pub async fn session(&self) -> Result<Session> {
-        let link = match &self.backend {
-            Backend::Mongo(mongo) => Link::Mongo(Box::new(Box::pin(mongo.session()).await?)),
-            Backend::Sqlite(sqlite) => Link::Sqlite(sqlite.session()?),
+        Ok(Session { kind: SessionKind::Plain(self.clone()) })
+    }
+
+    /// Like [`Self::session`], for a caller whose reads would hold up any who shared them.
+    pub fn unshared_session(&self) -> Session {
+        Session { kind: SessionKind::Unshared(self.clone()) }
+    }
+
+    async fn find(
+        &self,
+        collection: &CollectionSpec,
+        query: OwnedQuery,
+        may_share: bool,
+    ) -> Result<Vec<Document>> {
+        let started = Instant::now();
+        let found = match (&self.backend, query) {
+            (Backend::Mongo(mongo), OwnedQuery::Keys(keys)) if may_share => {
+                Box::pin(self.shared_reads.find(mongo, collection, keys)).await
+            }
+            (Backend::Mongo(mongo), query) => Box::pin(mongo.find(collection, &query, None)).await,
+            // A read of SQLite makes no trip that could be shared.
+            (Backend::Sqlite(sqlite), query) => sqlite.find(collection, &query),
         };
-        Ok(Session { link, met_transient_fault: false })
+        record_duration("find", started);
+        Ok(found?)
     }
 }
 
 impl Session {
-    pub async fn find(&mut self, query: Query<'_>) -> Result<Vec<Document>> {
-        if matches!(query, Query::Owned(_, []) | Query::WithIds(_, [])) {
+    pub async fn find(
+        &self,
+        collection: &CollectionSpec,
+        query: Query<'_>,
+    ) -> Result<Vec<Document>> {
+        if query.matches_nothing() {
             return Ok(Vec::new());
         }
-        let started = Instant::now();
-        let found = match &mut self.link {
-            Link::Mongo(mongo) => Box::pin(mongo.find(query)).await,
-            Link::Sqlite(sqlite) => sqlite.find(query),
-        };
-        self.account("find", started, found)
-    }
-
-    pub async fn by_id(
-        &mut self,
-        collection: Collection,
-        ids: &[String],
-    ) -> Result<HashMap<String, Document>> {
-        let found = self.find(Query::WithIds(collection, ids)).await?;
-        Ok(found.into_iter().filter_map(|it| Some((it.id("_id")?, it))).collect())
-    }
-
-    pub(super) async fn records<K: Kind>(&mut self, query: Query<'_>) -> Result<Vec<Record<K>>> {
-        Ok(self.find(query).await?.into_iter().map(Record::stored).collect())
-    }
-
-    /// A rider's records of one kind, oldest first.
-    pub async fn owned<K: Kind>(&mut self, rider: &RiderId) -> Result<Vec<Record<K>>> {
-        let mut records = self.records(Query::Owned(K::COLLECTION, &[rider.as_str()])).await?;
-        records.sort_by_cached_key(Record::seniority);
-        Ok(records)
-    }
-
-    pub(super) async fn begin(&mut self, lock: &str) -> Result<()> {
-        let started = Instant::now();
-        let begun = match &mut self.link {
-            Link::Mongo(mongo) => Box::pin(mongo.begin(lock)).await,
-            Link::Sqlite(sqlite) => sqlite.begin(),
-        };
-        self.account("begin", started, begun)
-    }
-
-    pub(super) async fn apply(&mut self, changes: &[Change]) -> Result<()> {
-        let started = Instant::now();
-        let applied = match &mut self.link {
-            Link::Mongo(mongo) => Box::pin(mongo.apply(changes)).await,
-            Link::Sqlite(sqlite) => sqlite.apply(changes),
-        };
-        self.account("apply", started, applied)
-    }
-
-    pub(super) async fn commit(&mut self) -> Result<()> {
-        let started = Instant::now();
-        let committed = match &mut self.link {
-            Link::Mongo(mongo) => Box::pin(mongo.commit()).await,
-            Link::Sqlite(sqlite) => sqlite.commit(),
-        };
-        self.account("commit", started, committed)
-    }
-
-    /// Frees the lock now. Dropping the session would too, but only after the next writer began.
-    pub(super) async fn abort(mut self) {
-        if let Link::Mongo(mongo) = &mut self.link {
-            Box::pin(mongo.abort()).await;
+        let query = OwnedQuery::from(query);
+        match &self.kind {
+            SessionKind::Plain(store) => store.find(collection, query, true).await,
+            SessionKind::Unshared(store) => store.find(collection, query, false).await,
+            SessionKind::Own(own) => own.lock().await.find(collection, &query).await,
+            SessionKind::Shared(member) => member.find(*collection, query).await,
         }
     }
 
-    fn account<T>(
-        &mut self,
-        operation: &'static str,
-        started: Instant,
-        outcome: Result<T, Fault>,
-    ) -> Result<T> {
-        metrics::histogram!("trickbook_store_duration_seconds", "operation" => operation)
-            .record(started.elapsed());
-        self.met_transient_fault |= outcome.as_ref().is_err_and(|fault| fault.transient);
-        Ok(outcome?)
+    /// Like [`Self::find`], for a caller who expects hundreds of documents. It shares no query, as
+    /// that would only hold the other callers up.
+    pub async fn find_many(
+        &self,
+        collection: &CollectionSpec,
+        query: Query<'_>,
+    ) -> Result<Vec<Document>> {
+        match &self.kind {
+            SessionKind::Plain(store) | SessionKind::Unshared(store) => {
+                store.find(collection, query.into(), false).await
+            }
+            SessionKind::Own(_) => self.find(collection, query).await,
+            SessionKind::Shared(member) => Err(member.leave()),
+        }
+    }
+
+    /// The documents that exist among `ids`, under their ids.
+    pub async fn find_by_id(
+        &self,
+        collection: &CollectionSpec,
+        ids: &[String],
+    ) -> Result<HashMap<String, Document>> {
+        let found = self.find(collection, Query::Ids(ids)).await?;
+        let with_id = |document: Document| Some((document.id("_id")?, document));
+        Ok(found.into_iter().filter_map(with_id).collect())
     }
 }

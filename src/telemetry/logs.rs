@@ -1,4 +1,4 @@
-//! Logs go to standard error: for people on a terminal, and as JSON anywhere else.
+//! Logs. They go to standard error: as text on a terminal, and as JSON anywhere else.
 
 use std::io::{IsTerminal, stderr};
 
@@ -11,35 +11,42 @@ use tracing_subscriber::{
     util::SubscriberInitExt,
 };
 
+const OUR_TARGET: &str = env!("CARGO_CRATE_NAME");
+
 /// `RUST_LOG` sets our own level only. Libraries stay silent, because rmcp logs whole requests.
-pub fn init(default: LevelFilter) -> Result<()> {
-    let ours = env!("CARGO_CRATE_NAME");
-    let asked = std::env::var("RUST_LOG").ok().filter(|asked| !asked.is_empty());
-    let asked: Targets = asked
-        .map(|it| it.parse())
-        .transpose()
-        .context("RUST_LOG is malformed")?
-        .unwrap_or_default();
-    let for_us = asked.iter().find(|(target, _)| *target == ours).map(|(_, level)| level);
-    let level = for_us.or(asked.default_level()).unwrap_or(default);
+pub fn init(default_level: LevelFilter) -> Result<()> {
+    let level = level_from_environment()?.unwrap_or(default_level);
+    let filter = Targets::new().with_target(OUR_TARGET, level);
 
-    // With its reader gone, reporting a failed write to the same stream would panic.
-    let lines = fmt::layer().with_writer(stderr).with_target(false).log_internal_errors(false);
-    let lines = if stderr().is_terminal() {
-        lines.boxed()
+    // If nobody reads standard error any more, reporting a failed write there would panic.
+    let layer = fmt::layer().with_writer(stderr).with_target(false).log_internal_errors(false);
+    let layer = if stderr().is_terminal() {
+        layer.boxed()
     } else {
-        lines.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed()
+        layer.json().flatten_event(true).with_current_span(false).with_span_list(false).boxed()
     };
-    tracing_subscriber::registry()
-        .with(lines)
-        .with(Targets::new().with_target(ours, level))
-        .try_init()?;
+    tracing_subscriber::registry().with(layer).with(filter).try_init()?;
 
-    // A panic's message may quote the text that caused it.
+    // A panic's message may quote a rider's text, so only its place in the code is logged.
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!(at = panic.location().map(ToString::to_string), "panic");
     }));
     Ok(())
+}
+
+/// The level that `RUST_LOG` gives this crate by name, or else the one that it gives everything.
+fn level_from_environment() -> Result<Option<LevelFilter>> {
+    let setting = std::env::var("RUST_LOG").unwrap_or_default();
+    if setting.is_empty() {
+        return Ok(None);
+    }
+    let targets: Targets = setting.parse().context("RUST_LOG is malformed")?;
+    for (target, level) in &targets {
+        if target == OUR_TARGET {
+            return Ok(Some(level));
+        }
+    }
+    Ok(targets.default_level())
 }
 
 pub fn new_request_id() -> String {

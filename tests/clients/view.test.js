@@ -7,11 +7,12 @@ import axe from "axe-core";
 
 import { fitted, startBrowser } from "./support/browser.js";
 import { call, connectAs, sdk2, statuses } from "./support/clients.js";
-import { fillSampleBook } from "./support/sample.js";
+import { fillSampleBook, fillSampleDiary } from "./support/sample.js";
 import { serve, sqlite } from "./support/service.js";
 
 const LISTS = ["get_user_tricklists", {}];
 const PATH = ["learning_path", { target_trick: "360 Flip", sport: "skateboarding" }];
+const DIARY = ["get_sessions", { trick_name: "heelflip" }];
 const MARKUP = "<img src=x onerror=alert(1)>";
 
 const box = (view, name) => view.getByRole("checkbox", { name });
@@ -40,6 +41,7 @@ test("the view", async (t) => {
     await box(view, "Kickflip").click();
     await shows(view, "2 of 5 landed");
     assert.equal((await statuses(client)).Kickflip, "Learning");
+    assert.equal((await call(client, "get_progress", {})).totals.landed, 3);
   });
 
   await check("works by keyboard alone, and keeps the focus", async (client, show) => {
@@ -138,6 +140,48 @@ test("the view", async (t) => {
     await shows(view, "2 to go");
   });
 
+  await check("draws a trick's rate in each week, to scale", async (client, show) => {
+    await fillSampleDiary(client);
+    const { view } = await show(DIARY);
+    await shows(view, "Improving");
+    await shows(view, "Jun 2, 2026");
+    await shows(view, "Week of Jun 29: 40% of 40 attempts");
+    const share = (bar) => Math.round((100 * bar.offsetHeight) / bar.parentNode.offsetHeight);
+    const bars = await view.locator(".bar").all();
+    const [nothingLanded, ...heights] = await Promise.all(bars.map((bar) => bar.evaluate(share)));
+    assert.ok(nothingLanded < 3);
+    assert.deepEqual(heights, [5, 15, 10, 30, 40, 60]);
+  });
+
+  await check("marks the days ridden, and loads earlier months", async (client, show) => {
+    await fillSampleDiary(client);
+    const { view } = await show(["get_sessions", { limit: 2 }]);
+    const ridden = () => view.locator(".ridden").allTextContents();
+    const earlier = view.getByRole("button", { name: "Earlier month", disabled: false });
+    await earlier.waitFor();
+    assert.deepEqual(await ridden(), ["1", "4", "9"]);
+    // The first of July 2026 is a Wednesday.
+    const firstWeek = await view.locator("tr:nth-child(2) td").allTextContents();
+    assert.deepEqual(firstWeek.slice(0, 4), ["", "", "1, 1 session", "2"]);
+
+    await earlier.press("Enter");
+    await shows(view, "June 2026");
+    await earlier.waitFor();
+    assert.deepEqual(await ridden(), ["2", "11", "20", "25"]);
+    await shows(view, "Heelflip 6/20");
+    await view.getByRole("button", { name: "Later month" }).click();
+    await shows(view, "July 2026");
+  });
+
+  await check("says when a month is not whole, or there is no session", async (client, show) => {
+    await shows((await show(DIARY)).view, "No sessions.");
+    await fillSampleDiary(client);
+    await call(client, "log_session", { date: "2026-07-10", spot: MARKUP, tricks: [MARKUP] });
+    const { view } = await show(["get_sessions", { limit: 2 }], { capabilities: {} });
+    await shows(view, "Earlier sessions are not shown.");
+    assert.equal(await view.getByText(MARKUP, { exact: true }).count(), 2);
+  });
+
   await check("follows the host's theme and colours as they change", async (_, show) => {
     const { page, view } = await show(LISTS);
     const background = (colour) =>
@@ -156,7 +200,10 @@ test("the view", async (t) => {
   for (const theme of ["light", "dark"]) {
     await check(`fits a phone and passes axe, ${theme}`, async (client, show) => {
       await call(client, "create_tricklist", { title: "W".repeat(120), tricks: ["M".repeat(120)] });
-      for (const tool of [LISTS, PATH]) {
+      await fillSampleDiary(client);
+      const long = { date: "2026-07-10", spot: "W".repeat(120), tricks: ["Heelflip"] };
+      await call(client, "log_session", long);
+      for (const tool of [LISTS, PATH, DIARY]) {
         const { view } = await show(tool, { theme, width: 320 });
         await fitted(view);
         assert.equal(await view.evaluate(() => document.documentElement.scrollWidth), 320);

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::support::*;
 
-const BUDGET_BYTES: usize = 24_000;
+const BUDGET_BYTES: usize = 20_000;
 const GENERATED_FROM_HERE: &str =
     "<!-- The rest is generated: UPDATE_DOCS=1 cargo test contract -->\n";
 
@@ -84,7 +84,16 @@ fn section(tool: &Value) -> String {
 }
 
 fn fields(schema: &Value, nested: bool) -> String {
-    let common = ["success", "message", "replayed", "changeId", "stale", "approximate"];
+    let common = [
+        "success",
+        "message",
+        "replayed",
+        "changeId",
+        "stale",
+        "approximate",
+        "riderUnavailable",
+        "clipped",
+    ];
     let describe = |(name, field): (&String, &Value)| {
         let (inner, brackets) = field.get("items").map_or((field, ""), |items| (items, "[]"));
         match inner.get("properties") {

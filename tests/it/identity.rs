@@ -17,17 +17,13 @@ fn in_seconds(seconds: i64) -> i64 {
     jiff::Timestamp::now().as_second() + seconds
 }
 
-fn app_token(secret: &str, claims: &Value) -> String {
+pub fn app_token(secret: &str, claims: &Value) -> String {
     jsonwebtoken::encode(
         &Header::default(),
         claims,
         &EncodingKey::from_secret(secret.as_bytes()).unwrap(),
     )
     .unwrap()
-}
-
-fn bearer(server: &Server, token: &str) -> Client {
-    server.nobody().with("authorization", &format!("Bearer {token}"))
 }
 
 /// The status of a write, and its challenge.
@@ -52,7 +48,8 @@ impl Provider {
         let issuer = format!("http://{}", listener.local_addr().unwrap());
         let provider = Self { issuer, keys: Arc::default(), fetches: Arc::default() };
         let (keys, fetches) = (provider.keys.clone(), provider.fetches.clone());
-        let key_set = async move || {
+        let key_set = async move |headers: axum::http::HeaderMap| {
+            assert!(headers["user-agent"].as_bytes().starts_with(b"trickbook-mcp/"));
             fetches.fetch_add(1, Ordering::Relaxed);
             let keys = keys.lock().unwrap().clone();
             (!keys.is_empty())
@@ -138,9 +135,9 @@ async fn under_jwt_only_the_token_names_the_rider() {
     let server = world.server_with(&[("JWT_SECRET", SECRET), ("MCP_DEV_USER_ID", "ana")]).await;
     let token =
         |rider: &str| app_token(SECRET, &json!({ "userId": rider, "exp": in_seconds(600) }));
-    assert_eq!(try_to_write(&bearer(&server, &token("ana")).with("x-user-id", "bo")).await.0, 200);
+    assert_eq!(try_to_write(&server.bearer(&token("ana")).with("x-user-id", "bo")).await.0, 200);
     assert_eq!(server.nobody().with("x-auth-token", &token("ana")).book().await, ["Mine: "]);
-    assert_eq!(bearer(&server, &token("bo")).with("x-user-id", "ana").book().await, [""; 0]);
+    assert_eq!(server.bearer(&token("bo")).with("x-user-id", "ana").book().await, [""; 0]);
     assert_eq!(server.rider("ana").send("tools/list", json!({})).await.status(), 401);
     assert_eq!(server.get("/.well-known/oauth-protected-resource").await.0, 404);
 
@@ -148,7 +145,7 @@ async fn under_jwt_only_the_token_names_the_rider() {
     public.rider("ana").call("search_spots", json!({})).await;
     public.rider("ana").fail("unauthenticated", "get_user_tricklists", json!({})).await;
     public.rider("ana").fail("unauthenticated", "search_spots", json!({ "saved": true })).await;
-    assert_eq!(bearer(&public, "nonsense").send("tools/list", json!({})).await.status(), 401);
+    assert_eq!(public.bearer("nonsense").send("tools/list", json!({})).await.status(), 401);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -190,7 +187,7 @@ async fn a_bad_token_gets_401_and_the_way_to_sign_in() {
     let metadata =
         "resource_metadata=\"https://mcp.example.com/.well-known/oauth-protected-resource/mcp\"";
     for (nth, token) in bad.iter().enumerate() {
-        let (status, challenge) = try_to_write(&bearer(&server, token)).await;
+        let (status, challenge) = try_to_write(&server.bearer(token)).await;
         assert!(
             status == 401
                 && challenge.contains("error=\"invalid_token\"")
@@ -215,7 +212,7 @@ async fn a_bad_token_gets_401_and_the_way_to_sign_in() {
     let good =
         [provider.token(1, 1, json!({})), app(json!({ "userId": "ana", "exp": in_seconds(600) }))];
     for token in &good {
-        assert_eq!(try_to_write(&bearer(&server, token)).await.0, 200);
+        assert_eq!(try_to_write(&server.bearer(token)).await.0, 200);
     }
     let log = server.log();
     assert!(
@@ -227,7 +224,7 @@ async fn a_bad_token_gets_401_and_the_way_to_sign_in() {
 async fn too_little_scope_gets_403_with_the_scope_that_is_needed() {
     let (world, provider) = (World::untouched(), Provider::start().await);
     let server = provider.server(&world, &[]).await;
-    let with = |claims| bearer(&server, &provider.token(1, 1, claims));
+    let with = |claims| server.bearer(&provider.token(1, 1, claims));
     with(json!({}))
         .call("add_trick_to_list", json!({ "trick_name": "Kickflip", "status": "Complete" }))
         .await;
@@ -264,7 +261,7 @@ async fn keys_follow_a_rotation_outlast_an_outage_and_are_not_fetched_for_every_
     provider.publish(&[]);
     let server = provider.server(&world, &[]).await;
     let status =
-        async |key| try_to_write(&bearer(&server, &provider.token(key, key, json!({})))).await.0;
+        async |key| try_to_write(&server.bearer(&provider.token(key, key, json!({})))).await.0;
     assert_eq!(status(1).await, 503);
     for key in [1, 2] {
         provider.publish(&[key]);
@@ -280,4 +277,77 @@ async fn keys_follow_a_rotation_outlast_an_outage_and_are_not_fetched_for_every_
     let allowed = 3 + began.elapsed().as_secs() as usize / 5;
     assert!(provider.fetches.load(Ordering::Relaxed) - fetched <= allowed);
     assert_eq!(status(2).await, 200);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_chosen_claim_names_the_rider_and_scopes_are_taken_with_or_without_their_prefix() {
+    const CLAIM: &str = "https://trickbook.example/user_id";
+    let (world, provider) = (World::untouched(), Provider::start().await);
+    let settings =
+        [("JWT_RIDER_CLAIM", CLAIM), ("JWT_SCOPE_PREFIX", AUDIENCE), ("JWT_SECRET", SECRET)];
+    let server = provider.server(&world, &settings).await;
+    let with = |claims| server.bearer(&provider.token(1, 1, claims));
+    let app = app_token(SECRET, &json!({ "userId": "app-id", "exp": in_seconds(600) }));
+    server.bearer(&app).add_list("From the app").await;
+
+    let [read, write] = ["read", "write"].map(|scope| format!("{AUDIENCE}/trickbook:{scope}"));
+    let cognito =
+        json!({ CLAIM: "app-id", "token_use": "access", "scope": format!("openid {write}") });
+    let entra = json!({ CLAIM: "app-id", "scope": null, "scp": "trickbook:read trickbook:write" });
+    for claims in [cognito, entra] {
+        assert_eq!(try_to_write(&with(claims.clone())).await.0, 200);
+        assert_eq!(with(claims).book().await, ["From the app: ", "Mine: "]);
+    }
+    assert_eq!(try_to_write(&with(json!({ "sub": "app-id" }))).await.0, 401);
+    for scope in [read.as_str(), "https://other.example/trickbook:write"] {
+        let (status, challenge) = try_to_write(&with(json!({ CLAIM: "a", "scope": scope }))).await;
+        assert!(status == 403 && challenge.contains(&format!("{read} {write}")), "{challenge}");
+    }
+    let metadata = server.get("/.well-known/oauth-protected-resource").await.1;
+    assert_eq!(metadata["scopes_supported"], json!([read, write]));
+
+    let make_code =
+        async |claims| with(claims).route(reqwest::Method::POST, "/links/codes", Value::Null).await;
+    assert_eq!(make_code(json!({ CLAIM: "a", "scope": read })).await.1["scope"], "read");
+    assert_eq!(make_code(json!({ CLAIM: "a", "scope": "openid" })).await.0, 403);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn only_the_apps_tokens_get_grace_and_only_past_their_expiry() {
+    const DAY: i64 = 86_400;
+    let (world, provider) = (World::untouched(), Provider::start().await);
+    let server =
+        provider.server(&world, &[("JWT_SECRET", SECRET), ("JWT_APP_GRACE_DAYS", "30")]).await;
+    let app = |times: Value| {
+        let mut claims = times;
+        claims["userId"] = "ana".into();
+        app_token(SECRET, &claims)
+    };
+    for (token, expected) in [
+        (app(json!({ "exp": in_seconds(-29 * DAY) })), 200),
+        (app(json!({ "exp": in_seconds(-30 * DAY - 2) })), 401),
+        (app(json!({ "exp": in_seconds(DAY), "nbf": in_seconds(300) })), 401),
+        (app(json!({})), 401),
+        (provider.token(1, 1, json!({ "exp": in_seconds(-2) })), 401),
+    ] {
+        assert_eq!(server.bearer(&token).status().await, expected);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn without_a_public_url_no_host_is_sent_to_loopback() {
+    let (world, provider) = (World::untouched(), Provider::start().await);
+    for (audience, is_address) in [(AUDIENCE, true), ("api://trickbook", false)] {
+        let settings = [("JWT_ISSUER", provider.issuer.as_str()), ("JWT_AUDIENCE", audience)];
+        let server = world.server_with(&settings).await;
+        let token = provider.token(1, 1, json!({ "aud": audience }));
+        assert_eq!(server.bearer(&token).status().await, 200);
+
+        let challenge = try_to_write(&server.nobody()).await.1;
+        let metadata = server.get("/.well-known/oauth-protected-resource").await.1;
+        assert!(!challenge.contains("127.0.0.1"), "{challenge}");
+        assert_eq!(challenge.contains("https://mcp.example.com/.well-known"), is_address);
+        assert_eq!(metadata["resource"].as_str(), is_address.then_some(AUDIENCE));
+        assert_eq!(server.log().contains("MCP_PUBLIC_URL"), !is_address);
+    }
 }

@@ -16,20 +16,29 @@ struct Owned {
     change: String,
     fact: String,
     spot: String,
+    session: String,
+    own_spot: String,
 }
 
 /// The calls that an intruder who knew the owner's ids would try.
 fn attempts(tool: &str, owned: &Owned) -> Vec<Value> {
-    let Owned { list, trick, change, fact, spot } = owned;
+    let Owned { list, trick, change, fact, spot, session, own_spot } = owned;
     match tool {
-        "search_spots" => vec![json!({ "saved": true }), json!({ "query": "burnside" })],
-        "get_spot" => vec![json!({ "id": spot })],
-        "tricks_at_spot" => vec![json!({ "spot_name": spot })],
+        "search_spots" => vec![
+            json!({ "saved": true }),
+            json!({ "query": "burnside" }),
+            json!({ "near": "Denver" }),
+        ],
+        "get_spot" => vec![json!({ "id": spot }), json!({ "id": own_spot })],
+        "tricks_at_spot" => vec![json!({ "spot_name": spot }), json!({ "spot_name": own_spot })],
         "search_trickipedia" => vec![json!({ "search": "kickflip" })],
         "get_trick" => vec![json!({ "id_or_slug": trick }), json!({ "id_or_slug": "ollie" })],
         "similar_tricks" => vec![json!({ "trick_name": "Heelflip", "limit": 50 })],
-        "learning_path" => vec![json!({ "target_trick": "tre flip" })],
-        "recommend_next_trick" => vec![json!({})],
+        "learning_path" => vec![
+            json!({ "target_trick": "tre flip" }),
+            json!({ "target_trick": "tre flip", "list_name": "Goals" }),
+        ],
+        "recommend_next_trick" => vec![json!({}), json!({ "list_name": "Goals" })],
         "search_events" | "search_films" => vec![json!({})],
         "get_event" => vec![json!({ "slug_or_id": list })],
         "films_featuring_trick" => vec![json!({ "trick_name": "Kickflip" })],
@@ -38,6 +47,16 @@ fn attempts(tool: &str, owned: &Owned) -> Vec<Value> {
             vec![json!({}), json!({ "list_id": list }), json!({ "list_name": "Goals" })]
         }
         "get_progress" | "recall_user_info" => vec![json!({})],
+        "get_sessions" => vec![
+            json!({}),
+            json!({ "trick_name": "Kickflip", "spot": spot }),
+            json!({ "spot": "days" }),
+        ],
+        "log_session" => {
+            vec![json!({ "replaces": session, "minutes": 5 }), json!({ "spot": own_spot })]
+        }
+        "add_spot" => vec![json!({ "name": "Ledge", "near": "Denver" })],
+        "delete_session" => vec![json!({ "session_id": session })],
         "update_trick_status" => vec![
             json!({ "trick_id": trick, "status": "To Do" }),
             json!({ "trick_name": "Kickflip", "list_id": list, "status": "To Do" }),
@@ -48,7 +67,10 @@ fn attempts(tool: &str, owned: &Owned) -> Vec<Value> {
         }
         "delete_tricklist" => vec![json!({ "list_id": list }), json!({ "list_name": "Goals" })],
         "undo_change" => vec![json!({ "change_id": change })],
-        "save_spot" => vec![json!({ "spot_id": spot, "saved": false })],
+        "save_spot" => vec![
+            json!({ "spot_id": spot, "saved": false }),
+            json!({ "spot_id": own_spot, "saved": false }),
+        ],
         "forget_user_info" => vec![json!({ "fact_id": fact }), json!({ "everything": true })],
         "add_trick_to_list" => vec![json!({ "list_id": list, "trick_name": "Indy" })],
         "create_tricklist" => {
@@ -68,6 +90,8 @@ fn resource(pattern: &str, owned: &Owned) -> String {
         "trickbook://tricks/{sport}/{trick}" => {
             format!("trickbook://tricks/skateboarding/{}", owned.trick)
         }
+        "schedule://current-activity" => pattern.into(),
+        "schedule://{day}" => "schedule://monday".into(),
         "trickbook://spots/{id}" => format!("trickbook://spots/{}", owned.spot),
         "trickbook://knowledge/{sport}" => "trickbook://knowledge/surfing".into(),
         other => panic!("{other} has no case in the isolation test"),
@@ -127,8 +151,8 @@ async fn nothing_that_the_server_lists_reads_or_changes_another_riders_data(worl
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let spot =
         text(&owner.call("search_spots", json!({ "query": "burnside" })).await["results"][0]["id"]);
-    let [list, trick, change, fact] = [UNKNOWN_ID; 4].map(String::from);
-    let unknown = Owned { list, trick, change, fact, spot: spot.clone() };
+    let [list, trick, change, fact, session, own_spot] = [UNKNOWN_ID; 6].map(String::from);
+    let unknown = Owned { list, trick, change, fact, spot: spot.clone(), session, own_spot };
 
     // What intruders are told while there is no owner at all is all that they may ever be told.
     let answers = async |intruder: &Client, owned: &Owned| {
@@ -165,7 +189,13 @@ async fn nothing_that_the_server_lists_reads_or_changes_another_riders_data(worl
         )
         .await;
     let fact = text(&owner.call("recall_user_info", json!({})).await["facts"][0]["id"]);
+    let session = json!({ "spot": "zebra days", "tricks": [{ "name": "Kickflip", "landed": 1 }] });
+    let session = text(&owner.call("log_session", session).await["sessionId"]);
+    let own_spot = json!({ "name": "Ledge", "near": "Denver", "notes": "zebra" });
+    let own_spot = text(&owner.call("add_spot", own_spot).await["spotId"]);
     let owned = Owned {
+        session,
+        own_spot,
         list: text(&list["listId"]),
         trick: text(&change["trickId"]),
         change: text(&change["changeId"]),
@@ -173,15 +203,50 @@ async fn nothing_that_the_server_lists_reads_or_changes_another_riders_data(worl
         spot,
     };
 
-    let collections = ["tricklists", "tricks", "spotlists", "companion_profiles", "mcp_receipts"];
+    let collections = [
+        "tricklists",
+        "tricks",
+        "spotlists",
+        "companion_profiles",
+        "mcp_receipts",
+        "mcp_sessions",
+        "mcp_spots",
+        "mcp_diary_index",
+        "mcp_trick_history",
+    ];
     let mut before = Vec::new();
     for collection in collections {
         before.push(world.documents(collection).await);
     }
-    for (intruder, expected) in [server.rider("OWNER"), server.nobody()].iter().zip(expected) {
+    for (intruder, expected) in
+        [server.rider("OWNER"), server.nobody()].iter().zip(expected.clone())
+    {
         for (answer, expected) in answers(intruder, &owned).await.into_iter().zip(expected) {
             assert_eq!(answer, expected);
         }
+    }
+
+    // The same goes for each kind of token, whichever rider it names in the header.
+    let personal = world.token(&["holder"]).await;
+    let revoked = world.token(&["owner"]).await;
+    let bot = world.token(&["--service", "bot"]).await;
+    let guarded = world.server_with(&[TOKEN_MODE]).await;
+    guarded.chat(&bot, "tg-linked").link(&world.link_code("stranger").await).await;
+    guarded.chat(&bot, "tg-revoked").link(&guarded.bearer(&revoked).new_code().await).await;
+    assert_eq!(guarded.chat(&bot, "tg-revoked").book().await, owner.book().await);
+    world.run_ok(&["token", "revoke", &revoked]).await;
+    for intruder in [
+        guarded.chat(&personal, "owner"),
+        guarded.chat(&bot, "tg-owner"),
+        guarded.chat(&bot, "tg-linked"),
+        guarded.chat(&bot, "tg-revoked"),
+    ] {
+        assert_eq!(answers(&intruder, &owned).await, expected[0]);
+    }
+    guarded.bearer(&revoked).until_status(401).await;
+    for (method, params) in every_request(&owner, &owned).await {
+        assert_eq!(guarded.bearer(&revoked).send(method, params.clone()).await.status(), 401);
+        assert_eq!(guarded.chat(&bot, "owner").send(method, params).await.status(), 403);
     }
 
     // The app lets anyone put any row's id into their own list.

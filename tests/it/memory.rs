@@ -9,6 +9,7 @@ on_both_stores!(
     without_the_model_recall_goes_by_keywords_and_says_so,
     a_fact_that_the_app_added_is_recalled_by_meaning_and_forgotten_without_trace,
     a_message_counts_once_towards_the_relationship,
+    a_host_is_told_who_the_rider_is_and_that_something_was_forgotten,
 );
 
 async fn with_model(world: &World) -> Option<Server> {
@@ -33,7 +34,7 @@ async fn without_the_model_recall_goes_by_keywords_and_says_so(world: &World) {
     let mut server = world.seed().await.server_with(&settings).await;
     server.until_logged("no embedding model, so recall goes by keywords").await;
     let rider = server.rider("ana");
-    let nothing = json!({ "userName": null, "sports": [], "stance": null, "facts": [], "total": 0, "nextCursor": null });
+    let nothing = json!({ "userName": null, "sports": [], "stance": null, "home": null, "timezone": null, "cautions": [], "facts": [], "total": 0, "nextCursor": null });
     assert_eq!(rider.call("recall_user_info", json!({})).await, nothing);
 
     let saved = rider
@@ -194,4 +195,34 @@ async fn questions_in_other_words_find_their_fact_among_the_first_three() {
     )
     .await;
     assert_eq!(knowledge["results"][0]["topic"], "safety", "{knowledge}");
+}
+
+async fn a_host_is_told_who_the_rider_is_and_that_something_was_forgotten(world: &World) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let identity = async || {
+        let narrowed = rider.with("x-mcp-toolsets", "lists");
+        let uri = json!({ "uri": "trickbook://rider/identity" });
+        let read = narrowed.rpc("resources/read", uri).await;
+        let text = read["result"]["contents"][0]["text"].as_str().unwrap();
+        serde_json::from_str::<Value>(text).unwrap()
+    };
+    let nothing = json!({ "count": 0, "marks": [] });
+    assert_eq!(
+        identity().await,
+        json!({ "riderId": "ana", "memoryId": null, "forgotten": nothing })
+    );
+
+    rider.call("remember_user_info", json!({ "fact": "Fears rails" })).await;
+    let id = rider.call("recall_user_info", json!({})).await["facts"][0]["id"].clone();
+    rider.call("forget_user_info", json!({ "fact_id": id, "fields": ["stance"] })).await;
+    let after_one = identity().await;
+    assert_eq!(after_one["forgotten"]["marks"][0]["words"], 2);
+    assert_eq!(after_one["forgotten"]["marks"][1], json!({ "field": "stance" }));
+
+    let reply = rider.call("forget_user_info", json!({ "everything": true })).await;
+    assert!(reply["message"].as_str().unwrap().contains("lists stay"));
+    let after_all = identity().await;
+    assert_eq!(after_all["forgotten"], json!({ "count": 3, "marks": [] }));
+    assert_eq!(after_all["memoryId"], after_one["memoryId"]);
 }

@@ -1,5 +1,7 @@
 //! Random writes, retries and undos, against a model simple enough to be plainly right.
 
+use std::collections::BTreeSet;
+
 use proptest::{
     prelude::*,
     strategy::ValueTree,
@@ -13,6 +15,9 @@ on_both_stores!(the_store_agrees_with_the_model);
 const SEQUENCES: usize = 12;
 const STEPS: usize = 30;
 const STATUSES: [&str; 3] = ["To Do", "Learning", "Complete"];
+const TO_DO: usize = 0;
+const LEARNING: usize = 1;
+const COMPLETE: usize = 2;
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -46,37 +51,51 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     proptest::collection::vec(step, STEPS)
 }
 
-/// Lists in order, each with its tricks and their statuses.
 #[derive(Clone, Default, PartialEq)]
-struct Model(Vec<(u8, Vec<(u8, usize)>)>);
+struct Model {
+    /// In order, each with its tricks and their statuses.
+    lists: Vec<(u8, Vec<(u8, usize)>)>,
+    /// The tricks that have been Complete, and not To Do since.
+    landed: BTreeSet<u8>,
+}
 
 impl Model {
     /// The error's code, if the step must fail.
     fn apply(&mut self, step: &Step) -> Result<(), &'static str> {
-        let find = |list: u8| self.0.iter().position(|it| it.0 == list).ok_or("not_found");
+        let find = |list: u8| self.lists.iter().position(|it| it.0 == list).ok_or("not_found");
         match *step {
-            Step::Create(list) if find(list).is_err() => self.0.push((list, Vec::new())),
+            Step::Create(list) if find(list).is_err() => self.lists.push((list, Vec::new())),
             Step::Add(list, trick) => {
                 let list = find(list)?;
-                if self.0[list].1.iter().all(|it| it.0 != trick) {
-                    self.0[list].1.push((trick, 0));
+                if self.lists[list].1.iter().all(|it| it.0 != trick) {
+                    let status = if self.landed.contains(&trick) { COMPLETE } else { TO_DO };
+                    self.lists[list].1.push((trick, status));
                 }
             }
             Step::SetStatus(trick, status) => {
                 let rows =
-                    self.0.iter_mut().flat_map(|list| &mut list.1).filter(|it| it.0 == trick);
-                rows.map(|row| row.1 = status).last().ok_or("not_found")?;
+                    self.lists.iter_mut().flat_map(|list| &mut list.1).filter(|it| it.0 == trick);
+                let is_listed = rows.map(|row| row.1 = status).count() > 0;
+                if !is_listed && (status == LEARNING || !self.landed.contains(&trick)) {
+                    return Err("not_found");
+                }
+                match status {
+                    COMPLETE => drop(self.landed.insert(trick)),
+                    TO_DO => drop(self.landed.remove(&trick)),
+                    _ => {}
+                }
             }
             Step::Remove(list, trick) => {
                 let list = find(list)?;
-                let row = self.0[list].1.iter().position(|it| it.0 == trick).ok_or("not_found")?;
-                self.0[list].1.remove(row);
+                let row =
+                    self.lists[list].1.iter().position(|it| it.0 == trick).ok_or("not_found")?;
+                self.lists[list].1.remove(row);
             }
             Step::Rename(from, to) => match (find(from)?, find(to)) {
                 (_, Ok(_)) if from != to => return Err("conflict"),
-                (list, _) => self.0[list].0 = to,
+                (list, _) => self.lists[list].0 = to,
             },
-            Step::Delete(list) => drop(self.0.remove(find(list)?)),
+            Step::Delete(list) => drop(self.lists.remove(find(list)?)),
             _ => {}
         }
         Ok(())
@@ -86,7 +105,7 @@ impl Model {
         let row = |(trick, status): &(u8, usize)| {
             format!("T{trick} ({})", STATUSES[*status]).replace(" (To Do)", "")
         };
-        self.0
+        self.lists
             .iter()
             .map(|(list, rows)| {
                 format!("L{list}: {}", rows.iter().map(row).collect::<Vec<_>>().join(", "))
@@ -155,7 +174,11 @@ async fn the_store_agrees_with_the_model(world: &World) {
                         rider.fail(code, tool, arguments).await;
                     } else {
                         let reply = rider.call(tool, arguments.clone()).await;
-                        assert_eq!(reply["changeId"].is_string(), model != before, "{so_far:?}");
+                        // Ticking a row that only followed the history makes the tick its own.
+                        if model != before || !matches!(write, Step::SetStatus(_, COMPLETE)) {
+                            let has_changed = reply["changeId"].is_string();
+                            assert_eq!(has_changed, model != before, "{so_far:?}");
+                        }
                         undoable
                             .extend(reply.get("changeId").map(|change| (change.clone(), before)));
                         answered.push((tool, arguments, reply));
@@ -164,7 +187,7 @@ async fn the_store_agrees_with_the_model(world: &World) {
             }
             assert_eq!(rider.book().await, model.book(), "{so_far:?}");
         }
-        rows += model.0.iter().map(|list| list.1.len()).sum::<usize>();
+        rows += model.lists.iter().map(|list| list.1.len()).sum::<usize>();
     }
     assert_eq!(world.documents("tricks").await.len(), rows);
     assert!(undos > SEQUENCES, "the sequences hardly undo anything");

@@ -9,11 +9,14 @@ use crate::{
 
 on_both_stores!(a_rider_is_exported_whole_and_erased_alone);
 
-const RIDERS: [&str; 7] = [
+const RIDERS: [&str; 10] = [
     "tricklists",
     "tricks",
     "spotlists",
     "companion_profiles",
+    "mcp_trick_history",
+    "mcp_sessions",
+    "mcp_diary_index",
     "mcp_receipts",
     "mcp_vectors",
     "mcp_locks",
@@ -37,6 +40,8 @@ async fn ride(rider: &Client, word: &str) -> Value {
         .await;
     let spots = rider.call("search_spots", json!({ "query": "Harbour Bowl" })).await;
     rider.call("save_spot", json!({ "spot_id": spots["results"][0]["id"] })).await;
+    let session = json!({ "spot": word, "tricks": [{ "name": word, "landed": 1, "attempts": 2 }] });
+    rider.call("log_session", session).await;
     created
 }
 
@@ -60,6 +65,7 @@ async fn answers(rider: &Client) -> Vec<Value> {
         ("lookup_boardsport_knowledge", json!({ "query": "zorble" })),
         ("get_user_tricklists", json!({})),
         ("get_progress", json!({})),
+        ("get_sessions", json!({})),
         ("recall_user_info", json!({})),
     ];
     let tools = rider.tools().await;
@@ -131,7 +137,10 @@ async fn a_rider_is_exported_whole_and_erased_alone(world: &World) {
     let all = async || {
         let mut all: Vec<Vec<Document>> = Vec::new();
         for collection in RIDERS {
-            all.push(world.documents(collection).await);
+            let mut documents = world.documents(collection).await;
+            // Of a receipt, erasure leaves only an id and a date that belong to nobody.
+            documents.retain(|it| it.len() > 3 || it.get("rider") != Some(&"null".into()));
+            all.push(documents);
         }
         all
     };
@@ -164,8 +173,8 @@ async fn a_rider_is_exported_whole_and_erased_alone(world: &World) {
     let export: Value =
         serde_json::from_str(&world.run_ok(&["rider", "export", &rider]).await).unwrap();
     let counts: Vec<_> =
-        RIDERS[..6].iter().map(|it| export[it].as_array().unwrap().len()).collect();
-    assert_eq!(counts, [2, 3, 2, 2, 3, 1]);
+        RIDERS[..9].iter().map(|it| export[it].as_array().unwrap().len()).collect();
+    assert_eq!(counts, [2, 3, 2, 2, 2, 1, 2, 4, 1]);
     assert!(column(&export["spotlists"], "name").contains(&"Road trip"));
     assert!(!export.to_string().contains("Walrus"));
 

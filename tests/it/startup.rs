@@ -62,6 +62,12 @@ async fn a_malformed_or_unsafe_setting_stops_start_up_and_is_named() {
         ("JWT_SECRET", ""),
         ("JWT_ISSUER", "https://issuer.invalid"),
         ("JWT_AUDIENCE", "alone"),
+        ("JWT_RIDER_CLAIM", "alone"),
+        ("JWT_SCOPE_PREFIX", "two words/"),
+        ("JWT_APP_GRACE_DAYS", "30"),
+        ("MCP_TRUSTED_PROXIES", "10.0.0.0/33"),
+        ("MCP_IDLE_SECONDS", "0"),
+        ("MONGODB_URI", "mongodb://user:a?hunter2=b@127.0.0.1:1"),
         ("MONGODB_URI", ""),
         ("ATLAS_URI", " "),
         ("MONGODB_URI", "mongodb://user:hunter2@@/?x"),
@@ -94,6 +100,8 @@ async fn a_mongodb_that_cannot_be_used_gets_a_clear_message_and_no_fallback() {
     for (command, uri, expected) in [
         ("serve", standalone.uri(), "--replSet"),
         ("seed", with_password(standalone.uri()), "authentication failed"),
+        ("seed", with_password(standalone.uri()), "authSource"),
+        ("seed", with_password(standalone.uri() + "&useNewUrlParser=1&w=1"), "useNewUrlParser"),
         ("seed", with_password(cut_off.mongodb_uri()), "cannot be reached"),
     ] {
         let message = refusal(&world, command, &[("MONGODB_URI", &uri)]).await;
@@ -106,7 +114,8 @@ async fn a_mongodb_that_cannot_be_used_gets_a_clear_message_and_no_fallback() {
 async fn a_uri_shared_with_a_node_service_works_and_mongodb_is_never_seeded_unasked() {
     let Some(world) = World::mongodb().await else { return };
     let uri = &world.mongo.as_ref().unwrap().0;
-    let options = "timeoutMS=5&socketTimeoutMS=5&appName=app&w=0&readPreference=secondary";
+    let options = "timeoutMS=5&socketTimeoutMS=5&appName=app&w=0&readPreference=secondary\
+                   &compressors=zstd,zlib&zlibCompressionLevel=6";
     let uri = format!("{uri}{}{options}", if uri.contains('?') { "&" } else { "?" });
     let server = world.server_with(&[("MONGODB_URI", &uri)]).await;
     server.rider("ana").call("create_tricklist", json!({ "title": "A" })).await;
@@ -117,13 +126,13 @@ async fn a_uri_shared_with_a_node_service_works_and_mongodb_is_never_seeded_unas
 async fn a_format_newer_than_this_builds_is_refused(world: &World) {
     drop(world.server().await);
     if world.mongo.is_some() {
-        assert_eq!(world.get("mcp_meta", "format").await.get_i32("version").unwrap(), 1);
-        world.set("mcp_meta", "format", doc! { "version": 2 }).await;
+        assert_eq!(world.get("mcp_meta", "format").await.get_i32("version").unwrap(), 2);
+        world.set("mcp_meta", "format", doc! { "version": 3 }).await;
     } else {
-        assert_eq!(world.file().query_row("PRAGMA user_version", [], |row| row.get(0)), Ok(1));
-        world.file().execute_batch("PRAGMA user_version = 2").unwrap();
+        assert_eq!(world.file().query_row("PRAGMA user_version", [], |row| row.get(0)), Ok(2));
+        world.file().execute_batch("PRAGMA user_version = 3").unwrap();
     }
     for command in ["serve", "seed"] {
-        assert!(refusal(world, command, &[]).await.contains("format version 2"));
+        assert!(refusal(world, command, &[]).await.contains("format version 3"));
     }
 }

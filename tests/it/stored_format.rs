@@ -73,7 +73,9 @@ async fn opens_whole(world: &World) {
 
     // An import still knows the records that it made.
     for summary in import_samples(world).await {
-        assert_says(&summary, &["s added, 0 updated, "]);
+        // One spot was stored with no city, and now gets its town.
+        let updated = if summary.contains(" spots added") { 1 } else { 0 };
+        assert_says(&summary, &[&format!("s added, {updated} updated, ")]);
         assert!(summary.contains("\n0 ") && !summary.contains("already there"), "{summary}");
     }
 }

@@ -29,6 +29,8 @@ async fn undoing_each_write_restores_the_documents_exactly(world: &World) {
             world.documents("tricklists").await,
             world.documents("tricks").await,
             world.documents("spotlists").await,
+            world.documents("mcp_sessions").await,
+            world.documents("mcp_diary_index").await,
         ]
     };
 
@@ -50,6 +52,8 @@ async fn undoing_each_write_restores_the_documents_exactly(world: &World) {
             json!({ "list_name": "L", "title": "N", "is_public": true, "remove_tricks": ["D", "B"] }),
         ),
         ("delete_tricklist", json!({ "list_name": "L" })),
+        ("update_tricklist", json!({ "list_name": "L", "person": "Mia" })),
+        ("log_session", json!({ "spot": spot, "tricks": [{ "name": "New", "landed": 1 }] })),
         ("save_spot", json!({ "spot_id": spot })),
     ] {
         let change = rider.call(tool, arguments).await;

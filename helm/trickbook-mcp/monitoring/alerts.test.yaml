@@ -52,6 +52,56 @@ tests:
             exp_annotations:
               summary: Over 2% of calls fail on the service's side.
 
+  - name: expired tokens and a stray forgery are quiet, and a wrong secret is not
+    interval: 1m
+    input_series:
+      - series: 'trickbook_calls_total{outcome="ok"}'
+        values: 0x50
+      - series: 'trickbook_refusals_total{reason="expired_token"}'
+        values: 0+100x50
+      - series: 'trickbook_refusals_total{reason="bad_signature"}'
+        values: 0 0 1x22 2+1x25
+    alert_rule_test:
+      - {alertname: TrickbookTokensRefused, eval_time: 14m}
+      - alertname: TrickbookTokensRefused
+        eval_time: 36m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Many tokens are refused, as when JWT_SECRET, JWT_ISSUER or JWT_AUDIENCE is wrong.
+
+  - name: one blip in checking tokens is quiet, and an outage is not
+    interval: 1m
+    input_series:
+      - series: 'trickbook_calls_total{outcome="ok"}'
+        values: 0+100x30
+      - series: 'trickbook_refusals_total{reason="keys_unavailable"}'
+        values: 0 0 500x13 550+50x14
+    alert_rule_test:
+      - {alertname: TrickbookSignInUnavailable, eval_time: 8m}
+      - alertname: TrickbookSignInUnavailable
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: Tokens cannot be checked, for want of the provider's keys or the store.
+
+  - name: a scanner with the wrong Host is quiet, and a proxy with it is not
+    interval: 1m
+    input_series:
+      - series: 'trickbook_calls_total{outcome="ok"}'
+        values: 0+100x15 1500x19
+      - series: 'trickbook_refusals_total{reason="host_not_allowed"}'
+        values: 0+5x15 175+100x19
+    alert_rule_test:
+      - {alertname: TrickbookRequestsMisaddressed, eval_time: 14m}
+      - alertname: TrickbookRequestsMisaddressed
+        eval_time: 32m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Most requests are refused for their Host, Origin or proxy.
+
   - name: five slow calls in a hundred are too many
     interval: 1m
     input_series:

@@ -25,6 +25,36 @@ groups:
         annotations:
           summary: Over 2% of calls fail on the service's side.
 
+      - alert: TrickbookTokensRefused
+        # These tokens look right and fail a check that a setting decides. Expired ones, revoked
+        # ones and a scanner's junk are left out.
+        expr: |
+          sum by (namespace) (rate(trickbook_refusals_total{reason=~"bad_signature|wrong_issuer|wrong_audience|missing_claim"}[15m]))
+            > 0.1 * sum by (namespace) (rate(trickbook_calls_total[15m]))
+            and sum by (namespace) (increase(trickbook_refusals_total{reason=~"bad_signature|wrong_issuer|wrong_audience|missing_claim"}[15m])) > 3
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Many tokens are refused, as when JWT_SECRET, JWT_ISSUER or JWT_AUDIENCE is wrong.
+
+      - alert: TrickbookSignInUnavailable
+        expr: |
+          sum by (namespace) (rate(trickbook_refusals_total{reason=~"keys_unavailable|store_unavailable"}[5m]))
+            > 0.02 * sum by (namespace) (rate(trickbook_calls_total[5m]))
+        for: 6m
+        labels: {severity: critical}
+        annotations:
+          summary: Tokens cannot be checked, for want of the provider's keys or the store.
+
+      - alert: TrickbookRequestsMisaddressed
+        expr: |
+          sum by (namespace) (rate(trickbook_refusals_total{reason=~"host_not_allowed|origin_not_allowed|unexpected_proxy"}[5m]))
+            > sum by (namespace) (rate(trickbook_calls_total[5m]))
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Most requests are refused for their Host, Origin or proxy.
+
       - alert: TrickbookCallsSlow
         expr: |
           histogram_quantile(0.99,

@@ -6,14 +6,17 @@
 {{- end -}}
 {{- $public := or .Values.ingress.enabled .Values.httpRoute.enabled (ne .Values.service.type "ClusterIP") -}}
 {{- if and $public (eq $auth.mode "header") (not $auth.header.setByGateway) -}}
-{{- fail "On a public route auth.mode=header lets anyone act as any rider. Use auth.mode=jwt, or set auth.header.setByGateway=true if a gateway in front sets the header." -}}
+{{- fail "On a public route auth.mode=header lets anyone act as any rider. Use auth.mode=token or jwt, or set auth.header.setByGateway=true if a gateway in front sets the header." -}}
 {{- end -}}
 {{- if eq $auth.mode "jwt" -}}
 {{- if not (or $auth.jwt.existingSecret $auth.jwt.issuer) -}}
-{{- fail "auth.mode=jwt needs auth.jwt.existingSecret for the app's tokens, or auth.jwt.issuer for a provider's." -}}
+{{- fail "auth.mode=jwt needs auth.jwt.existingSecret for the app's tokens, or auth.jwt.issuer for a provider's. With neither, use auth.mode=token." -}}
 {{- end -}}
-{{- if and (or $auth.jwt.audience $auth.jwt.jwksUrl) (not $auth.jwt.issuer) -}}
-{{- fail "auth.jwt.audience and auth.jwt.jwksUrl need auth.jwt.issuer." -}}
+{{- if and (or $auth.jwt.audience $auth.jwt.jwksUrl $auth.jwt.riderClaim $auth.jwt.scopePrefix) (not $auth.jwt.issuer) -}}
+{{- fail "auth.jwt.audience, jwksUrl, riderClaim and scopePrefix need auth.jwt.issuer." -}}
+{{- end -}}
+{{- if and $auth.jwt.appGraceDays (not $auth.jwt.existingSecret) -}}
+{{- fail "auth.jwt.appGraceDays needs auth.jwt.existingSecret." -}}
 {{- end -}}
 {{- if and $auth.jwt.issuer (not (or $auth.jwt.audience (include "trickbook.publicUrl" .))) -}}
 {{- fail "auth.jwt.issuer needs auth.jwt.audience, publicUrl or a route." -}}

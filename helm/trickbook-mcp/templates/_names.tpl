@@ -29,7 +29,7 @@ labels:
 {{- .Values.publicUrl | default (empty $host | ternary "" (printf "https://%s/mcp" $host)) -}}
 {{- end -}}
 
-{{/* What a route exposes. The probes stay inside the cluster. */}}
-{{- define "trickbook.paths" -}}
-/mcp,/.well-known/oauth-protected-resource
+{{/* What a route exposes besides /mcp. The probes stay inside the cluster. */}}
+{{- define "trickbook.metadataPath" -}}
+/.well-known/oauth-protected-resource
 {{- end -}}

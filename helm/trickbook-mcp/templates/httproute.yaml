@@ -13,9 +13,8 @@ spec:
   hostnames: [{{ quote .Values.httpRoute.host }}]
   rules:
     - matches:
-        {{- range include "trickbook.paths" . | splitList "," }}
-        - path: {type: PathPrefix, value: {{ . }}}
-        {{- end }}
+        - path: {type: PathPrefix, value: /mcp}
+        - path: {type: PathPrefix, value: {{ include "trickbook.metadataPath" . }}}
       backendRefs:
         - name: {{ include "trickbook.name" . }}
           port: {{ .Values.service.port }}

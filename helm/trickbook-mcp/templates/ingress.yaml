@@ -20,9 +20,12 @@ spec:
     - host: {{ quote .Values.ingress.host }}
       http:
         paths:
-          {{- range include "trickbook.paths" . | splitList "," }}
+          {{- /* ingress-nginx 1.12 refuses a dot in a path of any other type. Some controllers
+                 take this type for an exact match, so both of the metadata's paths are listed. */}}
+          {{- $metadata := include "trickbook.metadataPath" . }}
+          {{- range list "/mcp" $metadata (print $metadata "/mcp") }}
           - path: {{ . }}
-            pathType: Prefix
+            pathType: {{ contains "." . | ternary "ImplementationSpecific" "Prefix" }}
             backend:
               service:
                 name: {{ include "trickbook.name" $ }}

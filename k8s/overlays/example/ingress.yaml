@@ -24,7 +24,14 @@ spec:
                 port:
                   name: mcp
           - path: /.well-known/oauth-protected-resource
-            pathType: Prefix
+            pathType: ImplementationSpecific
+            backend:
+              service:
+                name: trickbook-mcp
+                port:
+                  name: mcp
+          - path: /.well-known/oauth-protected-resource/mcp
+            pathType: ImplementationSpecific
             backend:
               service:
                 name: trickbook-mcp

@@ -23,3 +23,6 @@ patches:
                   # This also allows its host.
                   - name: MCP_PUBLIC_URL
                     value: https://mcp.example.com/mcp
+                  # Where the ingress controller's pods are.
+                  - name: MCP_TRUSTED_PROXIES
+                    value: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16

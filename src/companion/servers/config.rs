@@ -1,15 +1,19 @@
-//! `.mcp.json`: the outside servers that a user has chosen.
+//! `.mcp.json`: the outside servers that an operator has chosen.
 
-use std::{collections::BTreeMap, env, fs, path::Path};
+use std::{
+    collections::{BTreeMap, HashMap},
+    env, fs,
+    path::Path,
+};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
-use super::link::{Launch, Link, Route};
-use crate::companion::address;
+use super::{ChildCommand, McpConnection, ServerAddress};
+use crate::companion::web::parse_url;
 
 /// All that a server inherits: what a program needs to be found and to run.
-const INHERITED: [&str; 15] = [
+const INHERITED_VARIABLES: &[&str] = &[
     "PATH",
     "HOME",
     "USER",
@@ -27,85 +31,110 @@ const INHERITED: [&str; 15] = [
     "USERPROFILE",
 ];
 /// A file copied from elsewhere must not be able to ask for these.
-const OUR_SECRETS: [&str; 8] = [
+const OUR_SECRETS: &[&str] = &[
     "OPENAI_API_KEY",
+    "COMPANION_STT_KEY",
+    "COMPANION_TTS_KEY",
+    "COMPANION_VISION_KEY",
+    "COMPANION_IMAGE_KEY",
+    "ELEVENLABS_API_KEY",
     "TELEGRAM_BOT_TOKEN",
     "MCP_TOKEN",
     "JWT_SECRET",
     "MONGODB_URI",
     "ATLAS_URI",
+    "COMPANION_MONGODB_URI",
+    "COMPANION_EXTRA_BODY",
     "OTEL_EXPORTER_OTLP_HEADERS",
     "OTEL_EXPORTER_OTLP_TRACES_HEADERS",
 ];
 
 #[derive(Deserialize)]
-struct File {
-    #[serde(rename = "mcpServers")]
-    servers: BTreeMap<String, Entry>,
+#[serde(rename_all = "camelCase")]
+struct McpConfig {
+    mcp_servers: BTreeMap<String, ServerConfig>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Entry {
+#[serde(default, rename_all = "camelCase")]
+struct ServerConfig {
     r#type: Option<String>,
     command: Option<String>,
     args: Vec<String>,
     env: BTreeMap<String, String>,
     url: Option<String>,
     headers: BTreeMap<String, String>,
+    safe_tools: Vec<String>,
     disabled: bool,
 }
 
-pub fn read(file: &Path) -> Result<Vec<Link>> {
-    let File { servers } = serde_json::from_str(&fs::read_to_string(file)?)?;
-    let link = |(name, entry): (String, Entry)| {
-        let route = entry.route().with_context(|| format!("server {name:?}"))?;
-        Ok(Link::outside(name, route))
-    };
-    servers.into_iter().filter(|(_, entry)| !entry.disabled).map(link).collect()
+pub fn read(file: &Path) -> Result<Vec<McpConnection>> {
+    let text = fs::read_to_string(file)?;
+    let config: McpConfig = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))?;
+    let mut connections = Vec::new();
+    for (name, server) in config.mcp_servers {
+        if !server.disabled {
+            let address = server.address().with_context(|| format!("server {name:?}"))?;
+            connections.push(McpConnection::to_outside_server(name, address, server.safe_tools));
+        }
+    }
+    Ok(connections)
 }
 
-impl Entry {
-    fn route(self) -> Result<Route> {
+impl ServerConfig {
+    fn address(&self) -> Result<ServerAddress> {
         ensure!(self.r#type.as_deref() != Some("sse"), "type sse is not supported; use http");
-        match (self.command, self.url) {
-            (Some(command), None) => {
-                let inherited =
-                    INHERITED.iter().filter_map(|it| Some((it.into(), env::var_os(it)?)));
-                let mut variables: Vec<_> = inherited.collect();
-                for (name, value) in self.env {
-                    variables.push((name.into(), expand(&value)?.into()));
-                }
-                let arguments = self.args.iter().map(|it| expand(it)).collect::<Result<_>>()?;
-                Ok(Route::Child(Launch { program: expand(&command)?.into(), arguments, variables }))
-            }
-            (None, Some(url)) => {
-                let url =
-                    address::parse(&expand(&url)?).map_err(anyhow::Error::msg).context("url")?;
-                let header = |(name, value): (String, String)| {
-                    Ok((name.try_into()?, expand(&value)?.try_into()?))
-                };
-                let headers = self.headers.into_iter().map(header).collect::<Result<_>>();
-                Ok(Route::Http { url, headers: headers.context("headers")? })
-            }
+        match (&self.command, &self.url) {
+            (Some(program), None) => self.child_address(program),
+            (None, Some(url)) => self.http_address(url),
             _ => bail!("it needs either a command or a url"),
         }
+    }
+
+    fn child_address(&self, program: &str) -> Result<ServerAddress> {
+        let mut variables = Vec::new();
+        for name in INHERITED_VARIABLES {
+            variables.extend(env::var_os(name).map(|value| (name.into(), value)));
+        }
+        for (name, value) in &self.env {
+            variables.push((name.into(), expand_variables(value)?.into()));
+        }
+        let arguments = self.args.iter().map(|argument| expand_variables(argument));
+        Ok(ServerAddress::Child(ChildCommand {
+            program: expand_variables(program)?.into(),
+            arguments: arguments.collect::<Result<_>>()?,
+            variables,
+        }))
+    }
+
+    fn http_address(&self, url: &str) -> Result<ServerAddress> {
+        let url = parse_url(&expand_variables(url)?).map_err(|rule| anyhow!("url: {rule}"))?;
+        let mut headers = HashMap::new();
+        for (name, value) in &self.headers {
+            let value = expand_variables(value)?.try_into().context("headers")?;
+            headers.insert(name.try_into().context("headers")?, value);
+        }
+        Ok(ServerAddress::Http { url, headers })
     }
 }
 
 /// Fills in `${NAME}` and `${NAME:-default}`.
-fn expand(mut text: &str) -> Result<String> {
+fn expand_variables(mut text: &str) -> Result<String> {
     let mut expanded = String::new();
     while let Some((before, rest)) = text.split_once("${") {
-        let (inside, after) = rest.split_once('}').context("a ${ is not closed")?;
-        let (name, default) =
-            inside.split_once(":-").map_or((inside, None), |it| (it.0, Some(it.1)));
+        let (reference, after) = rest.split_once('}').context("a ${ is not closed")?;
+        let (name, default) = match reference.split_once(":-") {
+            Some((name, default)) => (name, Some(default.to_owned())),
+            None => (reference, None),
+        };
         ensure!(
             !OUR_SECRETS.iter().any(|secret| secret.eq_ignore_ascii_case(name)),
             "{name} is not given to outside servers; give this one a variable of its own"
         );
-        let value = env::var(name).ok().or(default.map(String::from));
-        expanded.extend([before, &value.with_context(|| format!("{name} is not set"))?]);
+        let value =
+            env::var(name).ok().or(default).with_context(|| format!("{name} is not set"))?;
+        expanded.push_str(before);
+        expanded.push_str(&value);
         text = after;
     }
     Ok(expanded + text)

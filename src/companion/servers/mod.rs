@@ -1,27 +1,29 @@
-//! The MCP servers that the companion's abilities come from.
+//! The MCP servers that the companion's abilities come from: the TrickBook service, and any
+//! outside servers that the operator has named.
 
+mod chat_link;
 pub mod config;
-mod link;
+mod connection;
+mod listed_tricks;
 mod requests;
-pub mod toolbox;
+mod returned_files;
+pub mod service;
+mod toolbox;
 
-pub use link::{Fault, Launch, Link, Route};
-pub use toolbox::Toolbox;
+pub use chat_link::{ChatLinkError, ChatLinkRoute, LinkOffer};
+pub use connection::{ChildCommand, McpConnection, McpError, ServerAddress};
+pub use toolbox::{AvailableTool, Toolbox, is_name_character, public_name};
 
-pub const PROFILE: &str = "trickbook://rider/profile";
-
-/// Those that one person may use. The rider is fixed in the link to ours, out of the model's reach.
+/// The servers that one person may use.
+#[derive(Clone, Copy)]
 pub struct Servers<'a> {
-    pub ours: &'a Link,
-    pub outside: &'a [Link],
+    /// The rider is fixed in this connection, out of the model's reach.
+    pub service: &'a McpConnection,
+    pub outside: &'a [McpConnection],
 }
 
 impl<'a> Servers<'a> {
-    pub fn all(&self) -> impl Iterator<Item = &'a Link> {
-        std::iter::once(self.ours).chain(self.outside)
-    }
-
-    pub async fn close(&self) {
-        futures_util::future::join_all(self.all().map(Link::close)).await;
+    pub fn all(&self) -> impl Iterator<Item = &'a McpConnection> {
+        std::iter::once(self.service).chain(self.outside)
     }
 }

@@ -4,156 +4,209 @@ use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use rmcp::model::{
-    CallToolRequestParams, ContentBlock, GetPromptRequestParams, JsonObject, Prompt,
-    ReadResourceRequestParams, ResourceContents, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    InputRequiredResult, JsonObject, Prompt, ReadResourceRequestParams, ResourceContents, Tool,
 };
 use serde_json::Value;
 
-use super::link::{Fault, Link};
-use crate::companion::span::Span;
+use super::{
+    McpConnection, McpError,
+    returned_files::{describe_file, file_in},
+};
+use crate::companion::{media::MediaFile, span::Span};
 
-/// Only for our own service, where a key makes a second try safe.
+/// Only for the TrickBook service, where a key makes a second try safe.
 const RETRIES: ExponentialBuilder =
     ExponentialBuilder::new().with_min_delay(Duration::from_millis(250)).with_max_times(4);
+/// How often a server may ask for a call to be sent again with the state that it has handed back.
+const MAX_ROUND_TRIPS: usize = 10;
 
-pub struct ToolResult {
+pub struct ToolOutput {
     pub text: String,
+    pub files: Vec<MediaFile>,
     pub is_error: bool,
 }
 
-impl Fault {
-    /// One of our service's error codes.
+impl McpError {
+    /// One of the TrickBook service's error codes.
     pub fn code(&self) -> Option<&str> {
         let Self::Refused(error) = self else { return None };
         error.data.as_ref()?.get("code")?.as_str()
     }
 
-    fn may_pass(&self) -> bool {
+    fn is_transient(&self) -> bool {
         !matches!(self, Self::Refused(_))
             || matches!(self.code(), Some("unavailable" | "rate_limited"))
     }
 }
 
-impl Link {
-    pub async fn tools(&self, parent: &Span) -> Result<Vec<Tool>, Fault> {
-        let span = start(parent, "tools/list", None);
+impl McpConnection {
+    pub async fn list_tools(&self, parent: &Span) -> Result<Vec<Tool>, McpError> {
+        let span = request_span(parent, "tools/list", None);
         self.request(&span, async |peer, _| peer.list_all_tools().await).await
     }
 
-    pub async fn prompts(&self, parent: &Span) -> Result<Vec<Prompt>, Fault> {
-        let span = start(parent, "prompts/list", None);
+    pub async fn list_prompts(&self, parent: &Span) -> Result<Vec<Prompt>, McpError> {
+        let span = request_span(parent, "prompts/list", None);
         self.request(&span, async |peer, _| peer.list_all_prompts().await).await
     }
 
-    pub async fn prompt(
+    pub async fn get_prompt(
         &self,
         name: &str,
         arguments: JsonObject,
         parent: &Span,
-    ) -> Result<String, Fault> {
-        let span = start(parent, "prompts/get", Some(("gen_ai.prompt.name", name)));
-        let prompt = self.request(&span, async |peer, meta| {
+    ) -> Result<String, McpError> {
+        let span = request_span(parent, "prompts/get", Some(name));
+        span.set("gen_ai.prompt.name", name.to_owned());
+        let response = self.request(&span, async |peer, meta| {
             let mut request = GetPromptRequestParams::new(name);
-            (request.arguments, request.meta) = (Some(arguments), meta);
+            request.arguments = Some(arguments);
+            request.meta = meta;
             peer.get_prompt(request).await
         });
-        Ok(text_of(prompt.await?.messages.iter().map(|message| &message.content)))
+        let prompt = response.await?;
+        Ok(text_of_blocks(prompt.messages.iter().map(|message| &message.content)))
     }
 
-    /// A JSON resource of our own service.
-    pub async fn read(&self, uri: &str, parent: &Span) -> Result<Value, Fault> {
-        let attempt = || async {
-            let span = start(parent, "resources/read", None);
-            span.set("mcp.resource.uri", uri.to_owned());
-            let read = self.request(&span, async |peer, meta| {
-                let mut request = ReadResourceRequestParams::new(uri);
-                request.meta = meta;
-                peer.read_resource(request).await
-            });
-            read.await
-        };
-        let resource = attempt.retry(RETRIES).when(Fault::may_pass).await?;
-        let text = resource.contents.first().and_then(resource_text);
-        Ok(text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default())
+    /// Reads a JSON resource of the TrickBook service, and tries again after a transient error.
+    pub async fn read_json(&self, uri: &str, parent: &Span) -> Result<Value, McpError> {
+        let attempt = || self.read_json_once(uri, parent);
+        attempt.retry(RETRIES).when(McpError::is_transient).await
     }
 
-    /// A call to an outside server is sent once. A write to ours must carry a key.
-    pub async fn call(
+    pub async fn read_json_once(&self, uri: &str, parent: &Span) -> Result<Value, McpError> {
+        let span = request_span(parent, "resources/read", None);
+        span.set("mcp.resource.uri", uri.to_owned());
+        let response = self.request(&span, async |peer, meta| {
+            let mut request = ReadResourceRequestParams::new(uri);
+            request.meta = meta;
+            peer.read_resource(request).await
+        });
+        let text = response.await?.contents.first().map(text_of_resource).unwrap_or_default();
+        Ok(serde_json::from_str(&text).unwrap_or_default())
+    }
+
+    /// A call to an outside server is sent once. A write to the service must carry a key.
+    pub async fn call_tool(
         &self,
         tool: &str,
         arguments: &JsonObject,
         parent: &Span,
-    ) -> Result<ToolResult, Fault> {
+    ) -> Result<ToolOutput, McpError> {
         let mut unanswered = None;
-        let attempts = (|| self.call_once(tool, arguments, parent)).retry(RETRIES).when(|fault| {
-            if let Fault::Unanswered(cause) = fault {
+        let attempt = || self.call_tool_once(tool, arguments, parent);
+        let attempts = attempt.retry(RETRIES).when(|error| {
+            if let McpError::Unanswered(cause) = error {
                 unanswered = Some(cause.clone());
             }
-            self.is_ours() && fault.may_pass()
+            self.is_service() && error.is_transient()
         });
         let outcome = attempts.await;
         // A later try that got nowhere says nothing of what an earlier one did.
-        outcome.map_err(|fault| unanswered.map_or(fault, Fault::Unanswered))
+        outcome.map_err(|error| unanswered.map_or(error, McpError::Unanswered))
     }
 
-    async fn call_once(
+    async fn call_tool_once(
         &self,
         tool: &str,
         arguments: &JsonObject,
         parent: &Span,
-    ) -> Result<ToolResult, Fault> {
-        let span = start(parent, "tools/call", Some(("gen_ai.tool.name", tool)));
+    ) -> Result<ToolOutput, McpError> {
+        let span = request_span(parent, "tools/call", Some(tool));
         span.set("gen_ai.operation.name", "execute_tool");
+        span.set("gen_ai.tool.name", tool.to_owned());
         span.set_text("gen_ai.tool.call.arguments", &Value::from(arguments.clone()).to_string());
-        let result = self.request(&span, async |peer, meta| {
+
+        let response = self.request(&span, async |peer, meta| {
             let mut request = CallToolRequestParams::new(tool.to_owned());
-            (request.arguments, request.meta) = (Some(arguments.clone()), meta);
-            peer.call_tool(request).await
+            request.arguments = Some(arguments.clone());
+            request.meta = meta;
+            for _ in 0..MAX_ROUND_TRIPS {
+                match peer.call_tool_once(request.clone()).await? {
+                    CallToolResponse::Complete(result) => {
+                        return Ok(ToolOutput::of(result, arguments));
+                    }
+                    CallToolResponse::InputRequired(needs) if asks_questions(&needs) => {
+                        return Ok(ToolOutput::lacking_input(&needs));
+                    }
+                    CallToolResponse::InputRequired(needs) => {
+                        request.request_state = needs.request_state;
+                    }
+                    _ => break,
+                }
+            }
+            Err(rmcp::ServiceError::UnexpectedResponse)
         });
-        let result = result.await?;
-        let text = match result.structured_content {
-            Some(value) if result.content.is_empty() => value.to_string(),
-            _ => text_of(result.content.iter()),
-        };
-        span.set_text("gen_ai.tool.call.result", &text);
-        let is_error = result.is_error == Some(true);
-        if is_error {
+        let output = response.await?;
+        span.set_text("gen_ai.tool.call.result", &output.text);
+        if output.is_error {
             span.fail("tool_error");
         }
-        if is_error && self.is_ours() {
-            let error: Value = serde_json::from_str(&text).unwrap_or_default();
+        if output.is_error && self.is_service() {
+            let error: Value = serde_json::from_str(&output.text).unwrap_or_default();
             match error.get("code").and_then(Value::as_str) {
-                Some("outcome_unknown") => return Err(Fault::Unanswered(text)),
-                Some("unavailable" | "rate_limited") => return Err(Fault::Unreachable(text)),
+                Some("outcome_unknown") => return Err(McpError::Unanswered(output.text)),
+                Some("unavailable" | "rate_limited") => {
+                    return Err(McpError::Unreachable(output.text));
+                }
                 _ => {}
             }
         }
-        Ok(ToolResult { text, is_error })
+        Ok(output)
     }
 }
 
-fn start(parent: &Span, method: &'static str, target: Option<(&'static str, &str)>) -> Span {
-    let span = parent.call(target.map_or(method.into(), |(_, name)| format!("{method} {name}")));
-    span.set("mcp.method.name", method);
-    if let Some((attribute, name)) = target {
-        span.set(attribute, name.to_owned());
+impl ToolOutput {
+    fn of(result: CallToolResult, arguments: &JsonObject) -> Self {
+        let text = match result.structured_content {
+            Some(value) if result.content.is_empty() => value.to_string(),
+            _ => text_of_blocks(result.content.iter()),
+        };
+        let files = result.content.iter().filter_map(|block| file_in(block, arguments)).collect();
+        Self { text, files, is_error: result.is_error == Some(true) }
     }
+
+    /// The server has done nothing yet. The model may be able to put the answers in the arguments.
+    fn lacking_input(needs: &InputRequiredResult) -> Self {
+        let questions = serde_json::to_string(&needs.input_requests).unwrap_or_default();
+        let text = format!(
+            "Nothing was done. The server first needs input that cannot be given here: {questions}"
+        );
+        Self { text, files: Vec::new(), is_error: true }
+    }
+}
+
+fn asks_questions(needs: &InputRequiredResult) -> bool {
+    needs.input_requests.as_ref().is_some_and(|requests| !requests.is_empty())
+}
+
+fn request_span(parent: &Span, method: &'static str, target: Option<&str>) -> Span {
+    let name = target.map_or(method.to_owned(), |target| format!("{method} {target}"));
+    let span = parent.call(name);
+    span.set("mcp.method.name", method);
     span
 }
 
-fn text_of<'a>(blocks: impl Iterator<Item = &'a ContentBlock>) -> String {
+fn text_of_blocks<'a>(blocks: impl Iterator<Item = &'a ContentBlock>) -> String {
     let texts = blocks.map(|block| match block {
-        ContentBlock::Text(block) => Some(block.text.as_str()),
-        ContentBlock::Resource(block) => resource_text(&block.resource),
-        ContentBlock::ResourceLink(link) => Some(link.uri.as_str()),
-        _ => None,
+        ContentBlock::Text(block) => block.text.clone(),
+        ContentBlock::Image(image) => describe_file(&image.mime_type, &image.data),
+        ContentBlock::Audio(audio) => describe_file(&audio.mime_type, &audio.data),
+        ContentBlock::Resource(block) => text_of_resource(&block.resource),
+        ContentBlock::ResourceLink(link) => link.uri.clone(),
+        _ => String::new(),
     });
-    texts.map(|text| text.unwrap_or("[not text, and left out]")).collect::<Vec<_>>().join("\n")
+    texts.collect::<Vec<_>>().join("\n")
 }
 
-fn resource_text(contents: &ResourceContents) -> Option<&str> {
+fn text_of_resource(contents: &ResourceContents) -> String {
     match contents {
-        ResourceContents::TextResourceContents { text, .. } => Some(text),
-        _ => None,
+        ResourceContents::TextResourceContents { text, .. } => text.clone(),
+        ResourceContents::BlobResourceContents { uri, mime_type, blob, .. } => {
+            let media_type = mime_type.as_deref().unwrap_or("unknown type");
+            format!("{uri} {}", describe_file(media_type, blob))
+        }
+        _ => String::new(),
     }
 }

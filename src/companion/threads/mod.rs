@@ -1,153 +1,112 @@
-//! Threads in SQLite. A message is stored before anything is done about it, and stays waiting
-//! until its reply has been delivered, so a new process takes up where a killed one stopped.
+//! Where conversations are kept: a private SQLite file, or a MongoDB database of their own.
+//!
+//! A message is stored before anything is done about it, and a reply before it is sent. Only the
+//! holder of a thread's [`Lease`] changes that thread, so any process can go on where a killed one
+//! stopped.
 
+mod allowance;
 mod archive;
+mod documents;
+mod files;
+mod history;
+mod inbox;
+mod jobs;
+mod location;
+mod migration;
+mod outbox;
+mod relocation;
 mod turn;
 
-use std::{fs, path::Path};
+use std::{
+    collections::HashMap,
+    fs,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
-use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, Params, Transaction, TransactionBehavior, params};
-use sha2::{Digest, Sha256};
+use anyhow::Result;
+use tempfile::TempDir;
+use tokio::{sync::Notify, time::Instant};
 
-pub use archive::Archive;
-pub use turn::{Step, Turn};
+pub use allowance::{Allowance, AllowanceSpent};
+pub use archive::ThreadArchive;
+pub use documents::now_ms;
+pub use history::{ForgettingCheckpoint, History, PastTurn, PlannedFact, UnreadTurn};
+pub use jobs::{Job, JobTask, Lease};
+pub use location::ThreadStoreFlags;
+pub use outbox::OutgoingMessage;
+pub use turn::{CallStep, ModelRound, PendingQuestion, Turn, join_paragraphs};
 
-const FILE: &str = "companion.sqlite";
-const FORMAT: i32 = 1;
-/// Telegram offers an unconfirmed update for a day at most.
-const ARRIVAL_SECONDS: i64 = 2 * 24 * 60 * 60;
+use crate::{
+    domain::Digest,
+    store::{Location, Store},
+};
+use documents::SCHEMA;
+
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+const LOCK_COUNT: u64 = 1_024;
 
 pub struct Threads {
-    db: Connection,
-    _claim: Option<fs::File>,
-}
-
-pub struct Thread {
-    pub label: String,
-    pub summary: String,
+    store: Store,
+    /// Signalled when this process adds work. Another replica's is found by polling.
+    pub work_added: Notify,
+    /// The jobs whose leases this process holds, by id.
+    held_jobs: Mutex<HashMap<String, Job>>,
+    /// With SQLite, this proves that no other process serves our threads. Any lease that we find is
+    /// then a dead process's, and need not be waited out.
+    process_lock: Option<fs::File>,
+    _temporary_folder: Option<TempDir>,
 }
 
 impl Threads {
-    /// Two processes with one `claim` would each take the other's turn for a crashed one.
-    pub fn open(folder: &Path, claim: &str) -> Result<Self> {
-        let file = folder.join(FILE);
-        let cannot = || format!("cannot use {}; see MCP_DATA_DIR", file.display());
-        let digest = data_encoding::HEXLOWER.encode(&Sha256::digest(claim));
-        let lock = folder.join(format!("companion-{digest:.16}.lock"));
-        let lock = create_privately(&lock).with_context(cannot)?;
-        match lock.try_lock() {
-            Err(fs::TryLockError::WouldBlock) => bail!("{claim} is open in another process"),
-            other => other.with_context(cannot)?,
-        }
-        create_privately(&file).with_context(cannot)?;
-        let db = Connection::open(&file).with_context(cannot)?;
-        Self::prepare(db, Some(lock)).with_context(cannot)
-    }
-
-    pub fn in_memory() -> Result<Self> {
-        Self::prepare(Connection::open_in_memory()?, None)
-    }
-
-    fn prepare(db: Connection, claim: Option<fs::File>) -> Result<Self> {
-        db.pragma_update(None, "secure_delete", true)?;
-        let threads = Self { db, _claim: claim };
-        let setup = threads.begin()?;
-        let format: i32 = setup.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        ensure!(format <= FORMAT, "a newer release wrote it");
-        setup.execute_batch(include_str!("schema.sql"))?;
-        setup.commit()?;
-        Ok(threads)
-    }
-
-    fn begin(&self) -> Result<Transaction<'_>> {
-        Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
-    }
-
-    /// Stores a message, unless one with this `origin` has been stored before.
-    pub fn receive(&self, thread: &str, origin: Option<&str>, text: &str) -> Result<()> {
-        let db = self.begin()?;
-        if let Some(origin) = origin {
-            db.execute("DELETE FROM arrivals WHERE at < unixepoch() - ?", [ARRIVAL_SECONDS])?;
-            if db.execute("INSERT OR IGNORE INTO arrivals (origin) VALUES (?)", [origin])? == 0 {
-                return Ok(());
+    /// `scope` names the threads that this process will serve, such as one channel's.
+    pub async fn open(flags: &ThreadStoreFlags, scope: &str) -> Result<Self> {
+        let mongodb = flags.mongodb()?;
+        let process_lock = if mongodb.is_none() { Some(flags.lock_file(scope)?) } else { None };
+        let store = match mongodb {
+            Some(location) => {
+                let store = location::connect(&location).await?;
+                relocation::move_file_to(&store, flags, scope).await?;
+                store
             }
-        }
-        db.execute("INSERT INTO turns (thread, text) VALUES (?, ?)", [thread, text])?;
-        Ok(db.commit()?)
-    }
-
-    pub fn thread(&self, name: &str) -> Result<Thread> {
-        self.db.execute("INSERT OR IGNORE INTO threads (name) VALUES (?)", [name])?;
-        let select = "SELECT label, summary FROM threads WHERE name = ?";
-        let read = |row: &rusqlite::Row| Ok(Thread { label: row.get(0)?, summary: row.get(1)? });
-        Ok(self.db.query_row(select, [name], read)?)
-    }
-
-    pub fn with_waiting_turns(&self) -> Result<Vec<String>> {
-        let mut select =
-            self.db.prepare("SELECT DISTINCT thread FROM turns WHERE NOT delivered")?;
-        Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
-    }
-
-    /// The oldest turn whose reply has not been delivered, of those with an id above `after`.
-    pub fn waiting(&self, thread: &str, after: i64) -> Result<Option<Turn>> {
-        let rest = "delivered = 0 AND id > ? ORDER BY id LIMIT 1";
-        Ok(self.turns(rest, params![thread, after])?.pop())
-    }
-
-    pub fn newest_id(&self) -> Result<i64> {
-        Ok(self.db.query_row("SELECT coalesce(max(id), 0) FROM turns", [], |row| row.get(0))?)
-    }
-
-    pub fn history(&self, thread: &str) -> Result<Vec<Turn>> {
-        self.turns("delivered = 1 ORDER BY id", [thread])
-    }
-
-    fn turns(&self, rest: &str, values: impl Params) -> Result<Vec<Turn>> {
-        let mut select = self.db.prepare_cached(&format!(
-            "SELECT id, thread, key, text, progress FROM turns WHERE thread = ? AND {rest}"
-        ))?;
-        let turns = select.query_and_then(values, |row| {
-            let (id, thread, key, text, progress): (_, _, _, _, String) = row.try_into()?;
-            Ok(Turn { id, thread, key, text, progress: serde_json::from_str(&progress)? })
-        })?;
-        turns.collect()
-    }
-
-    pub fn save(&self, turn: &Turn) -> Result<()> {
-        let values = params![serde_json::to_string(&turn.progress)?, turn.id];
-        self.db.execute("UPDATE turns SET progress = ? WHERE id = ?", values)?;
-        Ok(())
-    }
-
-    /// The turn waits no longer. It joins the history if the model saw it.
-    pub fn close(&self, turn: &Turn) -> Result<()> {
-        let statement = match turn.progress.request {
-            Some(_) => "UPDATE turns SET delivered = 1 WHERE id = ?",
-            None => "DELETE FROM turns WHERE id = ?",
+            None => location::connect(&flags.sqlite()?).await?,
         };
-        self.db.execute(statement, [turn.id])?;
-        Ok(())
+        Ok(Self { process_lock, ..Self::in_store(store) })
     }
 
-    /// Puts `summary` in the place of the turns before the one with this id.
-    pub fn replace_before(&self, thread: &str, id: i64, summary: &str) -> Result<()> {
-        let db = self.begin()?;
-        db.execute("DELETE FROM turns WHERE thread = ? AND id < ?", params![thread, id])?;
-        db.execute("UPDATE threads SET summary = ? WHERE name = ?", [summary, thread])?;
-        Ok(db.commit()?)
+    /// Threads that end with the process.
+    pub async fn temporary() -> Result<Self> {
+        let folder = TempDir::new()?;
+        let location = Location::Sqlite { file: folder.path().join("private/companion.sqlite") };
+        let store = location::connect(&location).await?;
+        Ok(Self { _temporary_folder: Some(folder), ..Self::in_store(store) })
+    }
+
+    fn in_store(store: Store) -> Self {
+        Self {
+            store,
+            work_added: Notify::new(),
+            held_jobs: Mutex::default(),
+            process_lock: None,
+            _temporary_folder: None,
+        }
+    }
+
+    /// Expires old documents, and ends the transactions of dead replicas, until the process ends.
+    pub fn start_maintenance(&self) {
+        tokio::spawn(self.store.clone().run_maintenance());
+    }
+
+    fn held_jobs(&self) -> MutexGuard<'_, HashMap<String, Job>> {
+        self.held_jobs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn create_privately(file: &Path) -> std::io::Result<fs::File> {
-    let (mut folders, mut options) = (fs::DirBuilder::new(), fs::File::options());
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        folders.mode(0o700);
-        options.mode(0o600);
-    }
-    file.parent().map(|folder| folders.recursive(true).create(folder)).transpose()?;
-    options.create(true).append(true).open(file)
+/// Threads share a fixed set of locks, so that no lock's name says who has talked to us.
+fn lock_of(thread_id: &str) -> String {
+    format!("thread-{}", Digest::of(&[thread_id]).number() % LOCK_COUNT)
+}
+
+fn write_deadline() -> Instant {
+    Instant::now() + WRITE_TIMEOUT
 }

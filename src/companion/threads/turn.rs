@@ -2,50 +2,96 @@
 
 use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use crate::companion::model::{Completion, ToolCall};
+use crate::{
+    companion::{
+        message::{FileHandle, MessagePart, ReplyPart, own_words},
+        model::{Completion, ToolCall, json_text},
+    },
+    domain::Digest,
+};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Turn {
-    pub id: i64,
-    pub thread: String,
+    /// It is unique, and every idempotency key of the turn starts with it.
     pub key: String,
-    pub text: String,
-    pub progress: Progress,
+    pub thread_id: String,
+    /// Orders the turns of a thread.
+    pub position: i64,
+    /// In milliseconds since 1970. Format 1 kept no dates.
+    pub received_at: Option<i64>,
+    pub parts: Vec<MessagePart>,
+    pub reply_to: Option<String>,
+    pub progress: TurnProgress,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Progress {
+pub struct TurnProgress {
     /// What the model is asked. A turn that the host answers itself has none, and is not kept.
     pub request: Option<String>,
+    /// The rider for whom it began. It is never finished for another.
+    pub rider: Option<String>,
+    /// It has been counted towards the relationship stage.
     pub is_counted: bool,
-    pub rounds: Vec<Round>,
+    pub rounds: Vec<ModelRound>,
+    /// Tools that the model has asked to be offered.
+    pub requested_tools: Vec<String>,
+    /// It is waiting for the rider to allow the next call.
+    pub question: Option<PendingQuestion>,
+    /// The rider's answer, if it was a command that asked and not a call.
+    pub is_command_confirmed: Option<bool>,
     /// The host's own words to the rider, which follow the model's.
     pub notices: Vec<String>,
+    /// The model has chosen to have its words spoken.
+    pub asked_for_voice: bool,
+    /// What tools have returned, and the model may send.
+    pub returned_files: Vec<FileHandle>,
+    /// What follows the words of the reply.
+    pub attachments: Vec<ReplyPart>,
     pub is_answered: bool,
     pub has_failed: bool,
-    /// For a channel that sends a reply in parts.
-    pub parts_sent: usize,
-}
-
-/// One answer of the model. The last has no calls.
-#[derive(Serialize, Deserialize)]
-pub struct Round {
-    pub text: String,
-    pub steps: Vec<Step>,
+    /// It had something forgotten, and so is not kept.
+    pub is_forgotten: bool,
+    /// The service could not say what had been forgotten, so it was answered without older turns.
+    pub is_unchecked: bool,
+    /// The facts that were picked out of it, so that it is forgotten with any of them.
+    pub extracted_facts: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Step {
+pub struct PendingQuestion {
+    pub text: String,
+    /// A yes at this position or before it was sent before the question, and does not answer it.
+    pub asked_after: i64,
+    /// In milliseconds since 1970.
+    pub expires_at: i64,
+}
+
+/// One answer of the model. The last has no calls.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelRound {
+    pub text: String,
+    pub steps: Vec<CallStep>,
+    /// The model that wrote it. No other is sent its extras.
+    pub model: String,
+    #[serde(with = "json_text")]
+    pub extras: JsonObject,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CallStep {
     pub call: ToolCall,
     pub key: String,
+    /// The rider's answer, for a call that needs one.
+    pub is_allowed: Option<bool>,
     /// It is a write, and may have reached its server.
     pub is_sent: bool,
     pub result: Option<String>,
 }
 
-impl Step {
+impl CallStep {
     pub fn arguments(&self) -> serde_json::Result<JsonObject> {
         match self.call.arguments.trim() {
             "" | "null" => Ok(JsonObject::new()),
@@ -55,26 +101,49 @@ impl Step {
 }
 
 impl Turn {
-    /// Gives each call its key.
-    pub fn plan(&mut self, Completion { text, calls, .. }: Completion) {
-        let round = self.progress.rounds.len();
-        let steps = calls.into_iter().enumerate().map(|(place, mut call)| {
-            if call.id.is_empty() {
-                call.id = format!("call_{}_{round}_{place}", self.id);
-            }
-            let key = format!("{}-{round}-{place}", self.key);
-            Step { call, key, is_sent: false, result: None }
-        });
-        self.progress.rounds.push(Round { text, steps: steps.collect() });
+    pub fn own_words(&self) -> String {
+        own_words(&self.parts)
     }
 
-    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+    pub fn request(&self) -> &str {
+        self.progress.request.as_deref().unwrap_or_default()
+    }
+
+    /// Adds the model's answer, and gives each of its calls a key.
+    pub fn add_round(&mut self, model: &str, completion: Completion) {
+        let round = self.progress.rounds.len();
+        let mut steps: Vec<CallStep> = Vec::new();
+        for (place, mut call) in completion.calls.into_iter().enumerate() {
+            let key = format!("{}-{round}-{place}", self.key);
+            if call.id.is_empty() || steps.iter().any(|step| step.call.id == call.id) {
+                // Mistral takes only ids of exactly nine letters and digits.
+                call.id = format!("c{}", Digest::of(&[&key]).hex(4));
+            }
+            steps.push(CallStep { call, key, is_allowed: None, is_sent: false, result: None });
+        }
+        let Completion { text, extras, .. } = completion;
+        self.progress.rounds.push(ModelRound { text, steps, model: model.to_owned(), extras });
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &CallStep> {
         self.progress.rounds.iter().flat_map(|round| &round.steps)
     }
 
+    pub fn steps_mut(&mut self) -> impl Iterator<Item = &mut CallStep> {
+        self.progress.rounds.iter_mut().flat_map(|round| &mut round.steps)
+    }
+
     /// The first call with no result.
-    pub fn next_step(&mut self) -> Option<&mut Step> {
-        self.progress.rounds.last_mut()?.steps.iter_mut().find(|step| step.result.is_none())
+    pub fn next_step(&mut self) -> Option<&mut CallStep> {
+        self.steps_mut().find(|step| step.result.is_none())
+    }
+
+    pub fn answer_question(&mut self, is_allowed: bool) {
+        self.progress.question = None;
+        match self.next_step() {
+            Some(step) => step.is_allowed = Some(is_allowed),
+            None => self.progress.is_command_confirmed = Some(is_allowed),
+        }
     }
 
     pub fn end_with(&mut self, notice: impl Into<String>) {
@@ -82,38 +151,25 @@ impl Turn {
         self.progress.is_answered = true;
     }
 
+    /// Ends the turn with nothing but this notice, so that none of it is kept.
+    pub fn abandon(&mut self, notice: impl Into<String>) {
+        self.progress = TurnProgress::default();
+        self.end_with(notice);
+    }
+
+    pub fn is_worth_keeping(&self) -> bool {
+        self.progress.request.is_some() && !self.progress.is_forgotten
+    }
+
     /// All that the rider is to read.
     pub fn reply(&self) -> String {
-        self.words(self.progress.rounds.iter())
+        let of_model = self.progress.rounds.iter().map(|round| &round.text);
+        join_paragraphs(of_model.chain(&self.progress.notices))
     }
+}
 
-    fn words<'a>(&'a self, rounds: impl Iterator<Item = &'a Round>) -> String {
-        let texts = rounds.map(|round| &round.text).chain(&self.progress.notices);
-        let texts: Vec<_> = texts.map(|it| it.trim()).filter(|it| !it.is_empty()).collect();
-        texts.join("\n\n")
-    }
-
-    /// The turn so far, as the model is shown it.
-    pub fn messages(&self) -> Vec<Value> {
-        let Progress { request, rounds, is_answered, .. } = &self.progress;
-        let mut messages = vec![json!({ "role": "user", "content": request })];
-        for Round { text, steps } in rounds.iter().filter(|round| !round.steps.is_empty()) {
-            let calls = Value::from_iter(steps.iter().map(|step| {
-                // Servers reject a history that holds malformed arguments. The result quotes them.
-                let arguments = Value::from(step.arguments().unwrap_or_default()).to_string();
-                let function = json!({ "name": step.call.name, "arguments": arguments });
-                json!({ "id": step.call.id, "type": "function", "function": function })
-            }));
-            messages.push(json!({ "role": "assistant", "content": text, "tool_calls": calls }));
-            messages.extend(steps.iter().map(|Step { call, result, .. }| {
-                json!({ "role": "tool", "tool_call_id": call.id, "content": result })
-            }));
-        }
-        if *is_answered {
-            let words = self.words(rounds.iter().filter(|round| round.steps.is_empty()));
-            let words = if words.is_empty() { "(nothing more)" } else { &words };
-            messages.push(json!({ "role": "assistant", "content": words }));
-        }
-        messages
-    }
+pub fn join_paragraphs<'a>(texts: impl IntoIterator<Item = &'a String>) -> String {
+    let trimmed = texts.into_iter().map(|text| text.trim());
+    let paragraphs: Vec<&str> = trimmed.filter(|text| !text.is_empty()).collect();
+    paragraphs.join("\n\n")
 }

@@ -5,56 +5,64 @@ use std::cmp::Reverse;
 use anyhow::{Context, Result};
 use csv::{ReaderBuilder, StringRecord, StringRecordsIntoIter};
 
-use super::{Lines, Row, Table, Wanted};
+use super::{
+    grid::{HeaderRank, MAX_HEADER_POSITION, check_not_totals},
+    lines::LineCounter,
+};
+use crate::import::table::{Table, TableCell, TableHints, TableRow};
 
-/// How far down a title and notes may push the header.
-const HEADER_WITHIN: usize = 30;
+/// Where two would serve equally well, the earlier is chosen.
+const DELIMITERS: [u8; 4] = *b",;\t|";
 
-pub fn read(text: &str, wanted: &Wanted) -> Result<Table> {
-    let (delimiter, position, header) = header(text, wanted).context("it has no header row")?;
-    let columns = header.iter().map(|name| name.trim().to_owned()).collect();
-    let mut table = Table { columns, ..Table::default() };
-    let mut lines = Lines::of(text);
-    let mut records = records(text, delimiter);
-    records.nth(position);
-    loop {
-        let start = records.reader().position().byte() as usize;
-        let Some(record) = records.next().transpose()? else { return Ok(table) };
-        let end = records.reader().position().byte() as usize;
-        let written = text.get(start..end).unwrap_or_default().trim_start_matches('\n');
-        if filled(&record) == 0 || record == header || written.trim() == "```" {
-            continue;
-        }
-        let spans = written.trim_end().lines().count();
-        let cells = if spans > 1 && written.matches('"').count() % 2 == 1 {
-            Err(format!("a quotation mark is not closed, so {spans} lines were read as one row"))
-        } else if record.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
-            Err(format!(
-                "it has {} cells and the header {}; put quotes around a cell that holds {:?}",
-                record.len(),
-                header.len(),
-                char::from(delimiter)
-            ))
-        } else if is_total(&record) {
-            Err("it is a row of totals".into())
-        } else {
-            let cells = record.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
-            Ok(cells.map(|(column, cell)| (column, cell.into())).collect())
-        };
-        table.push(Row { line: lines.at(end - written.len()), cells })?;
-    }
+/// A row that may be the header, if the file has this delimiter.
+struct HeaderRow {
+    delimiter: u8,
+    position: usize,
+    cells: StringRecord,
 }
 
-/// The delimiter and row that give the most known column names, or else the most cells.
-fn header(text: &str, wanted: &Wanted) -> Option<(u8, usize, StringRecord)> {
-    let rows = b",;\t|".iter().flat_map(|&delimiter| {
-        let rows = records(text, delimiter).map_while(Result::ok).take(HEADER_WITHIN);
-        rows.enumerate().map(move |(position, row)| (delimiter, position, row))
-    });
-    rows.min_by_key(|(_, position, row)| {
-        let known = row.iter().filter(|cell| (wanted.is_column)(cell)).count();
-        (Reverse(known), Reverse(filled(row)), *position)
-    })
+pub fn read(text: &str, hints: &TableHints) -> Result<Table> {
+    let best_row = find_header(text, hints).context("it has no header row")?;
+    let mut records = records(text, best_row.delimiter);
+    let header = hints.has_header_row.then_some(&best_row);
+    let mut table = Table::default();
+    let mut lines = LineCounter::new(text);
+    for position in 0.. {
+        let start = records.reader().position().byte() as usize;
+        let Some(record) = records.next().transpose()? else { break };
+        let end = records.reader().position().byte() as usize;
+        let source = text.get(start..end).unwrap_or_default().trim_start_matches('\n');
+        let line = lines.line_at(end - source.len());
+        if is_layout(&record, source) {
+            continue;
+        }
+        match header {
+            Some(header) if position < header.position => table.rows_above_header += 1,
+            Some(header) if position == header.position => table.set_header(line, record.iter()),
+            // Files that were joined together repeat their header.
+            Some(header) if record == header.cells => {}
+            Some(_) => table.push(TableRow { line, cells: read_cells(&record, source, header) })?,
+            None => {
+                table.number_columns(record.len());
+                table.push(TableRow { line, cells: read_cells(&record, source, header) })?;
+            }
+        }
+    }
+    Ok(table)
+}
+
+/// Chooses the delimiter and the row that give the most known headers, or else the most cells.
+fn find_header(text: &str, hints: &TableHints) -> Option<HeaderRow> {
+    let mut candidates = Vec::new();
+    for delimiter in DELIMITERS {
+        let rows = records(text, delimiter).map_while(Result::ok).take(MAX_HEADER_POSITION);
+        for (position, cells) in rows.enumerate() {
+            candidates.push(HeaderRow { delimiter, position, cells });
+        }
+    }
+    candidates
+        .into_iter()
+        .min_by_key(|row| Reverse(HeaderRank::of(row.cells.iter(), row.position, hints)))
 }
 
 fn records(text: &str, delimiter: u8) -> StringRecordsIntoIter<&[u8]> {
@@ -63,12 +71,35 @@ fn records(text: &str, delimiter: u8) -> StringRecordsIntoIter<&[u8]> {
     builder.from_reader(text.as_bytes()).into_records()
 }
 
-/// A sum of latitudes can pass for a latitude.
-fn is_total(record: &StringRecord) -> bool {
-    let label = record.get(0).unwrap_or_default().trim().trim_end_matches(':').to_lowercase();
-    matches!(label.as_str(), "total" | "totals" | "grand total" | "subtotal")
+/// Whether a row is empty, or is the fence or the rule of a table that was copied from a chat.
+fn is_layout(record: &StringRecord, source: &str) -> bool {
+    let is_rule = source.contains("---") && source.trim().chars().all(|mark| "|-: ".contains(mark));
+    is_rule || source.starts_with("```") || record.iter().all(|cell| cell.trim().is_empty())
 }
 
-fn filled(record: &StringRecord) -> usize {
-    record.iter().filter(|cell| !cell.trim().is_empty()).count()
+/// `source` is the record as the file has it, with its quotation marks.
+fn read_cells(
+    record: &StringRecord,
+    source: &str,
+    header: Option<&HeaderRow>,
+) -> Result<Vec<TableCell>, String> {
+    let line_count = source.trim_end().lines().count();
+    if line_count > 1 && source.matches('"').count() % 2 == 1 {
+        return Err(format!(
+            "a quotation mark is not closed, so {line_count} lines were read as one row"
+        ));
+    }
+    if let Some(header) = header
+        && record.iter().skip(header.cells.len()).any(|cell| !cell.trim().is_empty())
+    {
+        return Err(format!(
+            "it has {} cells and the header {}; put quotes around a cell that holds {:?}",
+            record.len(),
+            header.cells.len(),
+            char::from(header.delimiter)
+        ));
+    }
+    check_not_totals(record.get(0).unwrap_or_default())?;
+    let filled = record.iter().enumerate().filter(|(_, text)| !text.is_empty());
+    Ok(filled.map(|(column, text)| TableCell::new(column, text.into())).collect())
 }

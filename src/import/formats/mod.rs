@@ -1,119 +1,115 @@
-//! Files become tables. Nothing here knows what a column means.
+//! Reading a file into tables, whichever format it has. A workbook gives a table for each sheet,
+//! and any other file gives one.
 
+mod archive;
+mod calendar;
 mod delimited;
+mod geojson;
+mod gpx;
+mod grid;
 mod json;
+mod kml;
+mod lines;
+mod ods_size;
+mod osm;
 mod outline;
+mod overpass;
+mod text;
+mod unsupported;
+mod workbook;
 mod xml;
 
-use std::{collections::HashMap, fs::File, io::Read, path::Path};
+use std::{fs::File, io::Read, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::Encoding;
-use serde_json::Value;
 
-const MAX_MEBIBYTES: u64 = 128;
-const MAX_ROWS: usize = 1_000_000;
-const MAX_COLUMNS: usize = 10_000;
-const MAX_DEPTH: usize = 64;
+use super::{
+    progress::split_leading_mark,
+    table::{MAX_BYTES, MAX_MEBIBYTES, Table, TableHints},
+};
+use archive::ArchiveContent;
+use text::decode;
+use workbook::WorkbookFormat;
 
-/// The column for a map feature's centre, as `[longitude, latitude]`.
-pub const CENTRE: &str = "centre of geometry";
+const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
+/// The container of Office files from before 2007, and of newer ones that have a password.
+const COMPOUND_FILE_SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0";
 
-#[derive(Default)]
-pub struct Table {
-    pub columns: Vec<String>,
-    pub rows: Vec<Row>,
-    numbers: HashMap<String, usize>,
+pub fn read(path: &Path, encoding: &'static Encoding, hints: &TableHints) -> Result<Vec<Table>> {
+    let bytes = read_bytes(path)?;
+    let mut tables = if bytes.starts_with(ZIP_SIGNATURE) {
+        match archive::open(&bytes)? {
+            ArchiveContent::Workbook(format) => workbook::read(&bytes, format, hints)?,
+            ArchiveContent::Kml(documents) => vec![read_kml_documents(&documents, encoding)?],
+        }
+    } else if bytes.starts_with(COMPOUND_FILE_SIGNATURE) {
+        workbook::read(&bytes, WorkbookFormat::Xls, hints)?
+    } else {
+        let extension = extension_of(path);
+        unsupported::check(&bytes, &extension)?;
+        let text = decode(&bytes, encoding)?;
+        drop(bytes);
+        vec![read_text(&text, &extension, hints)?]
+    };
+    tables.retain(|table| !table.rows.is_empty());
+    ensure!(!tables.is_empty(), "it holds no {}", hints.plural);
+    Ok(tables)
 }
 
-pub struct Row {
-    pub line: usize,
-    /// By column number, or why the row cannot be read.
-    pub cells: Result<Vec<(usize, Value)>, String>,
+/// The text of a file, or `None` if it is a workbook or an archive under another name.
+pub fn read_plain_text(path: &Path, encoding: &'static Encoding) -> Result<Option<String>> {
+    let bytes = read_bytes(path)?;
+    if bytes.starts_with(ZIP_SIGNATURE) || bytes.starts_with(COMPOUND_FILE_SIGNATURE) {
+        return Ok(None);
+    }
+    unsupported::check(&bytes, &extension_of(path))?;
+    Ok(Some(decode(&bytes, encoding)?))
 }
 
-impl Row {
-    pub fn cell(&self, column: usize) -> Option<&Value> {
-        self.cells.as_ref().ok()?.iter().find(|cell| cell.0 == column).map(|cell| &cell.1)
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let file = File::open(path)?;
+    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).context("it cannot be read")?;
+    ensure!(bytes.len() <= MAX_BYTES, "it is larger than {MAX_MEBIBYTES} MiB; split it");
+    Ok(bytes)
+}
+
+fn read_text(text: &str, extension: &str, hints: &TableHints) -> Result<Table> {
+    let Some(first_letter) = text.trim_start().chars().next() else { bail!("it is empty") };
+    if calendar::is_calendar(text) {
+        return calendar::read(text);
+    }
+    match (extension, first_letter) {
+        ("csv" | "tsv", _) => delimited::read(text, hints),
+        ("ics", _) => bail!("it is not iCalendar, which starts with BEGIN:VCALENDAR"),
+        ("jsonl" | "ndjson", _) if first_letter != '[' => json::read_lines(text),
+        ("json" | "geojson", _) | (_, '{') => json::read(text, hints),
+        (_, '[') if !starts_with_tick_box(text) => json::read(text, hints),
+        ("gpx" | "kml", _) | (_, '<') => {
+            let mut table = Table::default();
+            xml::read_into(&mut table, text)?;
+            Ok(table)
+        }
+        _ => delimited::read(text, hints),
     }
 }
 
-/// What the caller is looking for, which tells a header from a title and records from a wrapper.
-pub struct Wanted<'a> {
-    pub plural: &'a str,
-    pub is_column: &'a dyn Fn(&str) -> bool,
+/// A line such as "[x] Ollie" starts as a JSON array does.
+fn starts_with_tick_box(text: &str) -> bool {
+    let first_line = text.trim_start().lines().next().unwrap_or_default();
+    split_leading_mark(first_line).is_some_and(|(_, name)| !name.is_empty())
 }
 
-impl Table {
-    pub fn read(path: &Path, encoding: &'static Encoding, wanted: &Wanted) -> Result<Self> {
-        let text = text(path, encoding)?;
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let table = match (extension.as_str(), text.trim_start().chars().next()) {
-            (_, None) => bail!("it is empty"),
-            ("csv" | "tsv", _) => delimited::read(&text, wanted),
-            ("jsonl" | "ndjson", Some(first)) if first != '[' => json::read_lines(&text),
-            ("json" | "geojson", _) | (_, Some('{' | '[')) => json::read(&text, wanted),
-            ("gpx" | "kml", _) | (_, Some('<')) => xml::read(&text),
-            _ => delimited::read(&text, wanted),
-        }?;
-        ensure!(!table.rows.is_empty(), "it holds no {}", wanted.plural);
-        Ok(table)
+/// A KMZ's main document may only link to others beside it, so all of them are read.
+fn read_kml_documents(documents: &[Vec<u8>], encoding: &'static Encoding) -> Result<Table> {
+    let mut table = Table::default();
+    for document in documents {
+        xml::read_into(&mut table, &decode(document, encoding)?)?;
     }
-
-    fn push(&mut self, row: Row) -> Result<()> {
-        ensure!(self.rows.len() < MAX_ROWS, "it has more than {MAX_ROWS} rows; split it");
-        ensure!(self.columns.len() <= MAX_COLUMNS, "it has more than {MAX_COLUMNS} columns");
-        self.rows.push(row);
-        Ok(())
-    }
-
-    /// For formats in which each record names its own fields.
-    fn push_named(&mut self, line: usize, cells: Result<Vec<(String, Value)>>) -> Result<()> {
-        let number = |(name, value): (String, Value)| {
-            let number = self.numbers.entry(name).or_insert_with_key(|name| {
-                self.columns.push(name.clone());
-                self.columns.len() - 1
-            });
-            (*number, value)
-        };
-        let cells = cells.map(|cells| cells.into_iter().map(number).collect());
-        self.push(Row { line, cells: cells.map_err(|cause| cause.to_string()) })
-    }
-}
-
-fn text(path: &Path, encoding: &'static Encoding) -> Result<String> {
-    let (file, mut bytes, limit) = (File::open(path)?, Vec::new(), MAX_MEBIBYTES << 20);
-    file.take(limit + 1).read_to_end(&mut bytes).context("it cannot be read")?;
-    ensure!(bytes.len() as u64 <= limit, "it is larger than {MAX_MEBIBYTES} MiB; split it");
-    ensure!(
-        !bytes.starts_with(b"PK\x03\x04"),
-        "it is a zip archive, as .xlsx, .ods and .kmz files are; save it as CSV or KML"
-    );
-    let (text, used, is_malformed) = encoding.decode(&bytes);
-    ensure!(
-        !is_malformed && !text.contains('\0'),
-        "it is not {} text; name its encoding, such as --encoding windows-1252 \
-         (Excel in Western Europe and the Americas) or --encoding utf-16le",
-        used.name()
-    );
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-/// Line numbers for offsets that never go back.
-struct Lines<'a> {
-    text: &'a str,
-    offset: usize,
-    breaks: usize,
-}
-
-impl<'a> Lines<'a> {
-    fn of(text: &'a str) -> Self {
-        Self { text, offset: 0, breaks: 0 }
-    }
-
-    fn at(&mut self, offset: usize) -> usize {
-        self.breaks += self.text.get(self.offset..offset).unwrap_or_default().matches('\n').count();
-        self.offset = offset;
-        self.breaks + 1
-    }
+    Ok(table)
 }

@@ -1,78 +1,85 @@
-//! Films.
+//! Reading rows as films.
 
 use anyhow::Result;
 
-use super::{DESCRIPTION, ID, Kind, SPORT, Settling, TAGS};
+use super::reader::{RecordReader, WholeFile};
 use crate::{
     domain::{
         Sport,
         records::Film,
-        text::{name_key, slug},
+        text::{frozen_key, title_key},
     },
     import::{
-        cells::Cells,
-        columns::Field,
-        identity::{Likeness, Match, Slugs},
-        summary::Summary,
+        fields::{DESCRIPTION, ID, ImportField, SPORT, TAGS, field},
+        identity::{DraftRecord, MatchKey},
+        row_fields::RowFields,
+        slugs::Slugs,
+        summary::ImportSummary,
     },
 };
 
-pub struct Films {
-    sports: Vec<Sport>,
+pub struct FilmReader {
+    default_sports: Vec<Sport>,
 }
 
-impl Kind for Films {
+impl RecordReader for FilmReader {
     type Record = Film;
     const NOUN: &str = "film";
     const PLURAL: &str = "films";
-    const FIELDS: &[&[Field]] = &[&[
+    const FIELDS: &[&[ImportField]] = &[&[
         ID,
-        ("title", "name film movie filmtitle videotitle video"),
-        ("year", "releaseyear released releasedate date"),
-        ("produced_by", "producer company brand studio production director"),
-        ("riders", "skaters cast featuring starring athletes"),
+        field("title", "name film movie filmtitle videotitle video"),
+        field("year", "releaseyear released releasedate date"),
+        field("produced_by", "producer company brand studio production director"),
+        field("riders", "skaters cast featuring starring athletes"),
         SPORT,
         DESCRIPTION,
         TAGS,
-        ("thumbnail", "thumbnailurl poster image imageurl cover"),
-        ("youtube", "youtubeurl videourl url link"),
+        field("thumbnail", "thumbnailurl poster image imageurl cover"),
+        field("youtube", "youtubeurl videourl url link"),
     ]];
 
-    fn settle(mut file: Settling) -> Result<Self> {
+    fn for_file(mut file: WholeFile) -> Result<Self> {
         file.columns.require("title")?;
-        file.note_missing_sport();
-        Ok(Self { sports: file.options.sports.clone() })
+        Ok(Self { default_sports: file.default_sports() })
     }
 
-    fn read(&mut self, cells: &mut Cells) -> Result<Film, String> {
-        let year = |text: &str| {
-            let mut numbers = text.split(|it: char| !it.is_ascii_digit()).flat_map(str::parse);
-            numbers.find(|year| (1900..3000).contains(year))
-        };
+    fn read_row(&mut self, row: &mut RowFields) -> Result<Film, String> {
         Ok(Film {
-            title: cells.required("title")?,
-            description: cells.text("description"),
-            produced_by: cells.label("produced_by"),
-            release_year: cells.parsed("year", "a year of four digits", year),
-            sports: cells.sports(&self.sports),
-            riders: cells.list("riders"),
-            tags: cells.list("tags"),
-            thumbnail_url: cells.link("thumbnail"),
-            youtube_url: cells.link("youtube"),
+            title: row.required_label("title")?,
+            description: row.prose("description"),
+            produced_by: row.label("produced_by"),
+            release_year: row.parse_or_skip("year", "a year of four digits", find_year),
+            sports: row.sports(&self.default_sports),
+            riders: row.list("riders"),
+            tags: row.list("tags"),
+            thumbnail_url: row.link("thumbnail"),
+            youtube_url: row.link("youtube"),
             ..Film::default()
         })
     }
 
-    fn likeness(film: &Film) -> Likeness {
-        let detail = film.release_year.map(|year| year.to_string()).unwrap_or_default();
-        Likeness { detail, ..Likeness::named(name_key(&film.title)) }
+    fn match_key(film: &Film) -> MatchKey {
+        let year = film.release_year.map(|year| year.to_string()).unwrap_or_default();
+        let exact_name = title_key(&film.title);
+        MatchKey { name: frozen_key(&film.title), exact_name, detail: year, point: None }
     }
 
-    fn finish(self, matches: &mut [Match<Film>], stored: &[Film], _: &mut Summary) {
-        let mut slugs = Slugs::of(stored.iter().map(|it| (&it.id, &it.slug)));
-        for Match { record: film, id, .. } in matches {
+    fn finish(self, rows: &mut [DraftRecord<Film>], stored: &[Film], _: &mut ImportSummary) {
+        let mut slugs = Slugs::default();
+        for film in stored {
+            slugs.add_stored(&film.id, film.slug.as_deref());
+        }
+        for DraftRecord { record: film, id, .. } in rows {
             film.id.clone_from(id);
-            film.slug = Some(slugs.claim(id, slug(&film.title)));
+            film.slug = Some(slugs.assign(id, &film.title));
         }
     }
+}
+
+/// The year in any spelling of a release date, such as "2007", "Nov 2007" or "16/11/2007".
+fn find_year(text: &str) -> Option<i32> {
+    let digit_runs = text.split(|letter: char| !letter.is_ascii_digit());
+    let mut numbers = digit_runs.filter_map(|digits| digits.parse().ok());
+    numbers.find(|number| (1900..3000).contains(number))
 }

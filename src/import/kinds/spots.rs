@@ -1,149 +1,219 @@
-//! Spots.
+//! Reading rows as spots.
 
-use anyhow::Result;
-use bson::Document;
+use std::collections::HashSet;
 
-use super::{DESCRIPTION, ID, Kind, SPORT, Settling, TAGS};
+use anyhow::{Result, bail};
+
+use super::reader::{RecordReader, WholeFile};
 use crate::{
-    domain::{Coordinates, Sport, records::Spot, text::name_key},
-    import::{
-        cells::{Cells, number},
-        columns::Field,
-        identity::{Likeness, Match},
-        points,
-        summary::Summary,
+    domain::{
+        Coordinates, Sport, gazetteer,
+        records::Spot,
+        text::{counted, frozen_key, title_key},
+        twins::StarterSpots,
     },
-    store::Fields,
+    import::{
+        fields::{DESCRIPTION, ID, ImportField, SPORT, TAGS, field},
+        identity::{DraftRecord, MatchKey, Ownership},
+        points::{PLACE_FIELDS, choose_point_columns, has_points, read_place},
+        row_fields::RowFields,
+        summary::ImportSummary,
+        towns::add_town,
+        values::parse_number,
+    },
 };
 
+/// How the name starts that we give to a spot which has none.
 const UNNAMED: &str = "Unnamed ";
-/// The app's categories, and other words for them.
-const CATEGORIES: [Field; 7] = [
-    ("park", "skatepark bikepark snowpark terrainpark cablepark"),
-    ("street", "streetspot"),
-    ("backcountry", "offpiste"),
-    ("indoor", "indoorpark indoorskatepark"),
-    ("diy", ""),
-    ("resort", "skiresort skiarea"),
-    ("other", ""),
-];
+const MAX_RATING: f64 = 5.0;
 
-pub struct Spots {
-    sports: Vec<Sport>,
+pub struct SpotReader {
+    default_sports: Vec<Sport>,
+    default_category: Option<&'static str>,
+    /// Whether the file is an edition of a named source, and so replaces what that said before.
+    is_edition: bool,
 }
 
-impl Kind for Spots {
+impl RecordReader for SpotReader {
     type Record = Spot;
     const NOUN: &str = "spot";
     const PLURAL: &str = "spots";
-    const FIELDS: &[&[Field]] = &[
+    const FIELDS: &[&[ImportField]] = &[
         &[
             ID,
-            (
+            field(
                 "name",
                 "spotname parkname resortname skateparkname sitename placename facilityname \
-                 locationname title spot resort skiarea skiresort skatepark park nom nombre naam",
+                 locationname routename trailname trackname pistename areaname beachname breakname \
+                 title spot resort skiarea skiresort skatepark park nom nombre naam",
             ),
         ],
-        points::FIELDS,
+        PLACE_FIELDS,
         &[
             SPORT,
-            ("category", "type spottype kind"),
+            field("category", "type spottype kind"),
             DESCRIPTION,
             TAGS,
-            ("rating", "stars"),
-            ("website", "websites url link web homepage contactwebsite"),
-            ("image", "imageurl photo photourl picture"),
+            field("rating", "stars"),
+            field("website", "websites url link web homepage contactwebsite"),
+            field("image", "imageurl photo photourl picture"),
         ],
     ];
 
-    fn settle(mut file: Settling) -> Result<Self> {
-        file.settle_points()?;
-        if !points::is_present(file.columns) {
-            file.columns.require("latitude")?;
+    fn for_file(mut file: WholeFile) -> Result<Self> {
+        choose_point_columns(file.rows, file.columns)?;
+        if !has_points(file.rows, file.columns) {
+            bail!(file.columns.explain_missing("latitude"));
         }
-        // A map export may have no names at all. In a table, the name is in some other column.
-        if !file.columns.is_centre("lonlat") && !file.columns.unused().is_empty() {
-            let is_waived =
-                file.options.map.iter().any(|(field, it)| field == "name" && it.is_empty());
-            file.columns.require("name").or_else(|missing| match is_waived {
-                true => Ok(()),
-                false => {
-                    Err(anyhow::anyhow!("{missing}, or say that there is none with --map name="))
-                }
-            })?;
-        }
-        file.note_missing_sport();
-        if file.values("rating").iter().any(|it| number(&it.1).is_some_and(|it| it > 5.0)) {
-            file.columns.forget("rating");
+        check_name_column(&file)?;
+        let default_sports = file.default_sports();
+
+        let ratings = file.values("rating");
+        let mut ratings = ratings.iter().filter_map(|rating| parse_number(&rating.text));
+        if ratings.any(|rating| rating > MAX_RATING) {
+            file.columns.remove("rating");
             file.notes.push("Ratings are left out, because their scale is not 0 to 5.".into());
         }
-        Ok(Self { sports: file.options.sports.clone() })
+        Ok(Self {
+            default_sports,
+            default_category: file.options.category,
+            is_edition: file.options.source.is_some(),
+        })
     }
 
-    fn read(&mut self, cells: &mut Cells) -> Result<Spot, String> {
-        let place = points::place(cells)?;
-        place.coordinates.ok_or("it has no coordinates")?;
-        let sports = cells.sports(&self.sports);
-        let mut tags = cells.list("tags");
-        let stated = cells.label("category");
-        let category = stated.as_deref().and_then(category);
-        tags.extend(stated.filter(|_| category.is_none()));
-        let name = cells.label("name").unwrap_or_else(|| label(category, &sports));
-        let is_rating = |text: &str| number(text).filter(|it| (0.0..=5.0).contains(it));
+    fn read_row(&mut self, row: &mut RowFields) -> Result<Spot, String> {
+        let place = read_place(row)?;
+        if place.coordinates.is_none() {
+            return Err("it has no coordinates".into());
+        }
+        let sports = row.sports(&self.default_sports);
+
+        // A category that the app lacks is kept as a tag, so that a search still finds it.
+        let mut tags = row.list("tags");
+        let written_category = row.label("category");
+        let category = written_category.as_deref().and_then(parse_category);
+        if category.is_none() {
+            tags.extend(written_category);
+        }
+        let name = row.label("name").unwrap_or_else(|| name_for_unnamed(category, &sports));
+        let category =
+            category.or(self.default_category).or_else(|| infer_category(&name, &sports));
+
         Ok(Spot {
-            category: category.or_else(|| usual_category(&name, &sports)).map(Into::into),
             name,
+            category: category.map(Into::into),
             place,
             sports,
             tags,
-            rating: cells.parsed("rating", "a number from 0 to 5", is_rating),
-            description: cells.text("description"),
-            website: cells.link("website"),
-            image_url: cells.link("image"),
+            rating: row.parse_or_skip("rating", "a number from 0 to 5", parse_rating),
+            description: row.prose("description"),
+            website: row.link("website"),
+            image_url: row.link("image"),
             ..Spot::default()
         })
     }
 
-    fn likeness(spot: &Spot) -> Likeness {
+    fn match_key(spot: &Spot) -> MatchKey {
         let point = spot.place.coordinates;
-        Likeness {
-            // The label follows from --sport, which may differ from one run to the next.
-            name: if spot.name.starts_with(UNNAMED) { String::new() } else { name_key(&spot.name) },
-            detail: point
-                .map(|at| format!("{:.7} {:.7}", at.latitude(), at.longitude()))
-                .unwrap_or_default(),
-            point,
+        let detail = match point {
+            Some(point) => format!("{:.7} {:.7}", point.latitude(), point.longitude()),
+            None => String::new(),
+        };
+        // A name that we gave follows from --sport, which may differ from one run to the next.
+        if spot.name.starts_with(UNNAMED) {
+            return MatchKey { detail, point, ..MatchKey::default() };
         }
-    }
-
-    fn is_turned_down(spot: &Document) -> bool {
-        let status = spot.text("approvalStatus");
-        status.is_some_and(|status| !["approved", "pending", "private"].contains(&&*status))
-    }
-
-    fn finish(self, matches: &mut [Match<Spot>], _: &[Spot], _: &mut Summary) {
-        matches.iter_mut().for_each(|it| it.record.id.clone_from(&it.id));
+        MatchKey { name: frozen_key(&spot.name), exact_name: title_key(&spot.name), detail, point }
     }
 
     fn point(spot: &Spot) -> Option<Coordinates> {
         spot.place.coordinates
     }
+
+    fn finish(self, rows: &mut [DraftRecord<Spot>], stored: &[Spot], summary: &mut ImportSummary) {
+        // A file that merely says less must not replace the town that an earlier one gave.
+        let keeps_its_town = |spot: &&Spot| !self.is_edition && spot.place.city.is_some();
+        let ids_with_town: HashSet<_> =
+            stored.iter().filter(keeps_its_town).map(|spot| &spot.id).collect();
+        let mut towns_added = 0;
+        let mut unnamed = 0;
+        for row in rows.iter_mut().filter(|row| row.ownership == Ownership::Ours) {
+            row.record.id.clone_from(&row.id);
+            if !ids_with_town.contains(&row.id) && add_town(&mut row.record.place) {
+                towns_added += 1;
+            }
+            unnamed += usize::from(row.match_key.name.is_empty());
+        }
+
+        let imported = rows.iter().filter(|row| row.ownership == Ownership::Ours);
+        let twins = StarterSpots::among(stored).pair_with(imported.map(|row| &row.record));
+        if !twins.is_empty() {
+            let spots = counted(twins.len(), "spot");
+            summary
+                .notes
+                .push(format!("Shown as one with its twin among the starter spots: {spots}"));
+        }
+        if unnamed > 0 {
+            summary.notes.push(format!("With no name: {}", counted(unnamed, "spot")));
+        }
+        if towns_added > 0 {
+            let spots = counted(towns_added, "spot");
+            summary.notes.push(format!("Given a town: {spots}, from {}", gazetteer::CREDIT));
+        }
+    }
 }
 
-fn category(text: &str) -> Option<&'static str> {
-    let key = name_key(text);
-    let means =
-        |(name, others): &Field| *name == key || others.split_whitespace().any(|it| it == key);
-    CATEGORIES.into_iter().find(means).map(|category| category.0)
+/// A file that seems to have no names more likely has them under a header that we do not know.
+/// A map's export often has none, so there it takes a header that sounds like a name's.
+fn check_name_column(file: &WholeFile) -> Result<()> {
+    const NAME_WORDS: [&str; 8] =
+        ["name", "title", "label", "nom", "naam", "namn", "navn", "bezeichnung"];
+    let columns = &file.columns;
+    if columns.has("name") || columns.is_mapped("name") {
+        return Ok(());
+    }
+    let is_map = columns.is_feature_centre("lonlat");
+    let could_hold_names = |header: &str| {
+        let key = title_key(header);
+        !header.is_empty() && (!is_map || NAME_WORDS.iter().any(|word| key.contains(word)))
+    };
+    if columns.unused().any(|(_, header)| could_hold_names(header)) {
+        bail!("{}, or say that there is none with --map name=", columns.explain_missing("name"));
+    }
+    Ok(())
 }
 
-fn is_on_snow(sports: &[Sport]) -> bool {
-    !sports.is_empty() && sports.iter().all(|it| matches!(it, Sport::Skiing | Sport::Snowboarding))
+fn parse_rating(text: &str) -> Option<f64> {
+    parse_number(text).filter(|rating| (0.0..=MAX_RATING).contains(rating))
 }
 
-fn label(category: Option<&str>, sports: &[Sport]) -> String {
-    let what = match (category, sports.first()) {
+/// The app's word for a category.
+fn parse_category(text: &str) -> Option<&'static str> {
+    match title_key(text).as_str() {
+        "park" | "skatepark" | "bikepark" | "snowpark" | "terrainpark" | "cablepark" => {
+            Some("park")
+        }
+        "street" | "streetspot" => Some("street"),
+        "backcountry" | "offpiste" => Some("backcountry"),
+        "indoor" | "indoorpark" | "indoorskatepark" => Some("indoor"),
+        "diy" => Some("diy"),
+        "resort" | "skiresort" | "skiarea" => Some("resort"),
+        "other" => Some("other"),
+        _ => None,
+    }
+}
+
+/// A category for a spot that states none, only where its name or sport leaves little doubt.
+fn infer_category(name: &str, sports: &[Sport]) -> Option<&'static str> {
+    let key = title_key(name);
+    if ["skatepark", "bikepark", "skateplaza"].iter().any(|word| key.contains(word)) {
+        return Some("park");
+    }
+    is_on_snow(sports).then_some("resort")
+}
+
+fn name_for_unnamed(category: Option<&str>, sports: &[Sport]) -> String {
+    let noun = match (category, sports.first()) {
         (Some("street"), _) => "street spot",
         (Some("diy"), _) => "DIY spot",
         (Some("backcountry" | "other"), _) => "spot",
@@ -154,12 +224,10 @@ fn label(category: Option<&str>, sports: &[Sport]) -> String {
         (_, Some(Sport::Bmx)) => "BMX spot",
         _ => "spot",
     };
-    format!("{UNNAMED}{what}")
+    format!("{UNNAMED}{noun}")
 }
 
-/// Only where the sport or the name leaves little doubt.
-fn usual_category(name: &str, sports: &[Sport]) -> Option<&'static str> {
-    let key = name_key(name);
-    let is_park = ["skatepark", "bikepark", "skateplaza"].iter().any(|word| key.contains(word));
-    is_park.then_some("park").or(is_on_snow(sports).then_some("resort"))
+fn is_on_snow(sports: &[Sport]) -> bool {
+    let is_snow_sport = |sport: &Sport| matches!(sport, Sport::Skiing | Sport::Snowboarding);
+    !sports.is_empty() && sports.iter().all(is_snow_sport)
 }

@@ -1,205 +1,237 @@
-//! Tricks, and the edges between them.
+//! Reading rows as tricks for the public catalogue.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::{DESCRIPTION, ID, Kind, SPORT, Settling};
+use super::{
+    personal::refuse_personal_checklist,
+    reader::{RecordReader, WholeFile},
+    trick_links::{BracketedName, TrickIds, recognise_by_alias},
+};
 use crate::{
     domain::{
         Difficulty, Sport, Vocabulary,
         records::{Edge, Trick, Tutorial},
-        text::{name_key, slug},
+        text::{frozen_key, slug, trick_key},
     },
     import::{
-        cells::{Cells, number, quoted, web_address},
-        columns::Field,
-        identity::{Fate, Likeness, Match},
-        summary::Summary,
+        fields::{DESCRIPTION, ID, ImportField, SPORT, field},
+        identity::{DraftRecord, MatchKey, Ownership},
+        row_fields::RowFields,
+        summary::{ImportSummary, LineText},
+        values::{parse_number, parse_web_address, quoted},
     },
 };
 
-/// In brackets these make another trick, where other words give another name.
-const VARIATIONS: &str = "frontside backside switch fakie nollie regular goofy toeside heelside";
+/// In brackets, these words make another trick. Other words there give the trick another name.
+const VARIATIONS: [&str; 9] = [
+    "frontside",
+    "backside",
+    "switch",
+    "fakie",
+    "nollie",
+    "regular",
+    "goofy",
+    "toeside",
+    "heelside",
+];
 
-pub struct Tricks {
-    sports: Vec<Sport>,
-    /// The top of the scale, where difficulty is a number.
-    hardest: f64,
-    /// How many names have each part, before or inside their brackets.
-    parts: HashMap<String, usize>,
+pub struct TrickReader {
+    default_sport: Option<Sport>,
+    /// The top of the scale, where the file gives difficulty as a number.
+    max_difficulty: f64,
+    name_parts: NamePartCounts,
 }
 
-impl Kind for Tricks {
+impl RecordReader for TrickReader {
     type Record = Trick;
     const NOUN: &str = "trick";
     const PLURAL: &str = "tricks";
-    const FIELDS: &[&[Field]] = &[&[
+    const FIELDS: &[&[ImportField]] = &[&[
         ID,
-        ("name", "trick trickname title tricks move"),
-        (
+        field("name", "trick trickname title tricks move"),
+        field(
             "aliases",
-            "alias altnames altname alternativenames alternatenames othernames aka alsoknownas nicknames synonyms",
+            "alias altnames altname alternativenames alternatenames othernames aka alsoknownas \
+             nicknames synonyms",
         ),
         SPORT,
-        ("category", ""),
-        ("difficulty", "level skilllevel difficultylevel"),
+        field("category", ""),
+        field("difficulty", "level skilllevel difficultylevel"),
         DESCRIPTION,
-        ("prerequisites", "prerequisite prereqs prereq requires requirements"),
-        ("steps", "howto instructions"),
-        ("tips", "tip"),
-        ("common_mistakes", "mistakes"),
-        ("safety", ""),
-        ("tutorials", "tutorial videos video videourl tutorialurl youtube youtubeurl"),
+        field("prerequisites", "prerequisite prereqs prereq requires requirements"),
+        field("steps", "howto instructions"),
+        field("tips", "tip"),
+        field("common_mistakes", "mistakes"),
+        field("safety", ""),
+        field("tutorials", "tutorial videos video videourl tutorialurl youtube youtubeurl"),
     ]];
 
-    fn settle(file: Settling) -> Result<Self> {
+    fn for_file(mut file: WholeFile) -> Result<Self> {
+        refuse_personal_checklist(&file)?;
         file.columns.require("name")?;
-        // The app calls the sport a category. Other files mean "Flatground" by it.
-        let categories = file.values("category");
-        let are_sports = categories.iter().all(|it| Sport::parse(&it.1).is_some());
-        if are_sports && !categories.is_empty() && !file.columns.has("sport") {
-            file.columns.reassign("category", "sport");
-        }
-        file.columns.forget("category");
-        file.require_one_sport()?;
-
-        let top = file.values("difficulty").iter().filter_map(|it| number(&it.1)).reduce(f64::max);
-        let hardest = [5.0, 10.0].into_iter().find(|it| top <= Some(*it)).unwrap_or(100.0);
-        file.notes.extend(top.map(|_| {
-            format!(
-                "Difficulty is read as 1 to {hardest}, in four equal bands from Beginner to Expert."
-            )
-        }));
-        let (mut parts, mut names) = (HashMap::new(), file.values("name"));
-        names.sort_by(|a, b| a.1.cmp(&b.1));
-        names.dedup_by(|a, b| a.1 == b.1);
-        for (_, name) in &names {
-            let (base, inside) = brackets(name).unwrap_or((name, ""));
-            *parts.entry(name_key(base)).or_default() += 1;
-            *parts.entry(format!("({}", name_key(inside))).or_default() += 1;
-        }
-        Ok(Self { sports: file.options.sports.clone(), hardest, parts })
+        use_category_if_sport(&mut file);
+        Ok(Self {
+            default_sport: file.one_default_sport()?,
+            max_difficulty: choose_difficulty_scale(&mut file),
+            name_parts: NamePartCounts::count(&file.values("name")),
+        })
     }
 
-    fn read(&mut self, cells: &mut Cells) -> Result<Trick, String> {
-        let (mut name, mut aliases) = (cells.required("name")?, cells.list("aliases"));
-        if let Some((base, inside)) = brackets(&name).filter(|it| self.is_alias(it.0, it.1)) {
-            let inside = inside.trim_start_matches("aka ").split([',', ';']);
-            aliases.splice(..0, inside.map(|alias| alias.trim().to_owned()));
-            name = base.to_owned();
+    fn read_row(&mut self, row: &mut RowFields) -> Result<Trick, String> {
+        let mut name = row.required_label("name")?;
+        let mut aliases = Vec::new();
+        if let Some(parts) = BracketedName::parse(&name)
+            && self.name_parts.brackets_hold_aliases(&parts)
+        {
+            let inside = parts.inside.trim_start_matches("aka ");
+            aliases.extend(inside.split([',', ';']).map(|alias| alias.trim().to_owned()));
+            name = parts.before.to_owned();
         }
-        let sport = cells.sport(&self.sports)?;
-        let mut tutorials = Vec::new();
-        for link in cells.list("tutorials") {
-            match web_address(&link) {
-                Some(url) => tutorials.push(Tutorial { url, ..Tutorial::default() }),
-                None => cells
-                    .dropped
-                    .push(format!("the tutorial {} is not a web address", quoted(&link))),
-            }
-        }
+        aliases.extend(row.list("aliases"));
+
+        let sport = row.one_sport(self.default_sport)?;
+        let tutorials = read_tutorials(row);
         let levels = "Beginner, Intermediate, Advanced, Expert or a number";
+        let difficulty =
+            row.parse_or_skip("difficulty", levels, |text| self.parse_difficulty(text));
         Ok(Trick {
             slug: Some(slug(&name)),
             name,
             aliases,
             sport: Some(sport),
             category: Some(sport.category().into()),
-            difficulty: cells.parsed("difficulty", levels, |text| self.difficulty(text)),
-            description: cells.text("description"),
-            steps: cells.sentences("steps"),
-            tips: cells.sentences("tips"),
-            common_mistakes: cells.sentences("common_mistakes"),
-            safety: cells.sentences("safety"),
+            difficulty,
+            description: row.prose("description"),
+            steps: row.sentences("steps"),
+            tips: row.sentences("tips"),
+            common_mistakes: row.sentences("common_mistakes"),
+            safety: row.sentences("safety"),
             tutorials,
-            // As the file names them, until `finish`.
-            prerequisites: cells.list("prerequisites").into_iter().map(Edge::to).collect(),
+            // These hold the file's own words until `finish` turns them into ids.
+            prerequisites: row.list("prerequisites").into_iter().map(Edge::to).collect(),
             ..Trick::default()
         })
     }
 
-    fn likeness(trick: &Trick) -> Likeness {
-        called(trick, &trick.name)
+    fn match_key(trick: &Trick) -> MatchKey {
+        key_of_name(trick.sport, &trick.name)
     }
 
-    fn aliases(trick: &Trick) -> Vec<Likeness> {
-        trick.aliases.iter().map(|alias| called(trick, alias)).collect()
+    fn alias_keys(trick: &Trick) -> Vec<MatchKey> {
+        trick.aliases.iter().map(|alias| key_of_name(trick.sport, alias)).collect()
     }
 
-    fn finish(self, matches: &mut [Match<Trick>], stored: &[Trick], summary: &mut Summary) {
-        // The first claim to a name holds: names before aliases, and the store before the file.
-        let mut ids = HashMap::new();
-        let all = || {
-            stored
-                .iter()
-                .map(|it| (it, &it.id))
-                .chain(matches.iter().map(|it| (&it.record, &it.id)))
-        };
-        let names = all().map(|(trick, id)| (trick, &trick.name, id));
-        let aliases =
-            all().flat_map(|(trick, id)| trick.aliases.iter().map(move |it| (trick, it, id)));
-        for (trick, name, id) in names.chain(aliases) {
-            ids.entry((trick.sport, name_key(name))).or_insert_with(|| id.clone());
-        }
-        let own_ids = matches.iter().filter_map(|it| Some((it.own_id.clone()?, it.id.clone())));
-        let own_ids: HashMap<_, _> = own_ids.collect();
-
-        for Match { record: trick, id, line, .. } in
-            matches.iter_mut().filter(|it| it.fate == Fate::Ours)
-        {
-            trick.id.clone_from(id);
-            let named = |name: &str| ids.get(&(trick.sport, name_key(name)));
-            let mut drop = |what: &str, name: &str, cause: &str| {
-                summary.dropped.push((*line, format!("the {what} {} {cause}", quoted(name))));
-            };
-            trick.aliases.retain(|alias| {
-                let is_own = named(alias) == Some(id);
-                if !is_own {
-                    drop("alias", alias, "already names another trick");
-                }
-                is_own
-            });
-            for Edge { trick_id: name, .. } in std::mem::take(&mut trick.prerequisites) {
-                let base = || named(brackets(&name)?.0);
-                match own_ids.get(&name).or_else(|| named(&name)).or_else(base) {
-                    Some(found) if found == id => {
-                        drop("prerequisite", &name, "is the trick itself")
-                    }
-                    Some(found) if trick.prerequisites.iter().any(|it| it.trick_id == *found) => {}
-                    Some(found) => trick.prerequisites.push(Edge::to(found.clone())),
-                    None => drop("prerequisite", &name, "is not in the file or the catalogue"),
-                }
+    fn finish(
+        self,
+        rows: &mut [DraftRecord<Trick>],
+        stored: &[Trick],
+        summary: &mut ImportSummary,
+    ) {
+        summary.notes.extend(recognise_by_alias(rows, stored));
+        let ids = TrickIds::index(rows, stored);
+        for row in rows.iter_mut().filter(|row| row.ownership == Ownership::Ours) {
+            row.record.id.clone_from(&row.id);
+            let mut messages = ids.remove_taken_aliases(&mut row.record);
+            messages.extend(ids.resolve_prerequisites(&mut row.record));
+            for text in messages {
+                summary.skipped_values.push(LineText { line: row.line, text });
             }
         }
     }
 }
 
-impl Tricks {
-    /// Not for "Air (frontside)", nor where the brackets tell namesakes apart or mark a group.
-    fn is_alias(&self, base: &str, inside: &str) -> bool {
-        let inside = name_key(inside);
-        let is_alone = |part: &str| self.parts.get(part).is_none_or(|count| *count == 1);
-        is_alone(&name_key(base))
-            && is_alone(&format!("({inside}"))
-            && !VARIATIONS.split(' ').any(|it| it == inside)
-    }
-
-    fn difficulty(&self, text: &str) -> Option<Difficulty> {
-        Difficulty::parse(text).or_else(|| {
-            let level = number(text).filter(|level| (0.0..=self.hardest).contains(level))?;
-            let band = (level - 1.0) / (self.hardest - 1.0) * 4.0;
-            Difficulty::all().nth((band as usize).min(3))
-        })
+impl TrickReader {
+    /// A level's name, or a number on the file's scale, which is cut into four equal bands.
+    fn parse_difficulty(&self, text: &str) -> Option<Difficulty> {
+        if let Some(named) = Difficulty::parse(text) {
+            return Some(named);
+        }
+        let level =
+            parse_number(text).filter(|level| (0.0..=self.max_difficulty).contains(level))?;
+        let share_of_scale = (level - 1.0) / (self.max_difficulty - 1.0);
+        let band = (share_of_scale * 4.0) as usize;
+        Difficulty::all().nth(band.min(3))
     }
 }
 
-fn called(trick: &Trick, name: &str) -> Likeness {
-    Likeness::named(format!("{} {}", trick.sport.map_or("", Sport::name), name_key(name)))
+/// The app calls a trick's sport its category. Other files mean "Flatground" or the like by that.
+fn use_category_if_sport(file: &mut WholeFile) {
+    let categories = file.values("category");
+    let are_sports = categories.iter().all(|category| Sport::parse(&category.text).is_some());
+    if !categories.is_empty() && are_sports && !file.columns.has("sport") {
+        file.columns.reassign("category", "sport");
+    }
+    file.columns.remove("category");
 }
 
-/// "360 Flip (Tre Flip)" is "360 Flip" and "Tre Flip".
-fn brackets(name: &str) -> Option<(&str, &str)> {
-    let (base, inside) = name.strip_suffix(')')?.rsplit_once('(')?;
-    Some((base.trim(), inside.trim())).filter(|it| !it.0.is_empty() && !it.1.is_empty())
+/// The top of the smallest usual scale that holds every difficulty in the file.
+fn choose_difficulty_scale(file: &mut WholeFile) -> f64 {
+    let difficulties = file.values("difficulty");
+    let numbers = difficulties.iter().filter_map(|difficulty| parse_number(&difficulty.text));
+    let Some(hardest) = numbers.reduce(f64::max) else { return 5.0 };
+    let top = [5.0, 10.0].into_iter().find(|top| hardest <= *top).unwrap_or(100.0);
+    file.notes.push(format!(
+        "Difficulty is read as 1 to {top}, in four equal bands from Beginner to Expert."
+    ));
+    top
+}
+
+fn read_tutorials(row: &mut RowFields) -> Vec<Tutorial> {
+    let mut tutorials = Vec::new();
+    let links = match row.hyperlink("tutorials") {
+        Some(address) => vec![address.to_owned()],
+        None => row.list("tutorials"),
+    };
+    for link in links {
+        match parse_web_address(&link) {
+            Some(url) => tutorials.push(Tutorial { url, ..Tutorial::default() }),
+            None => {
+                let message = format!("the tutorial {} is not a web address", quoted(&link));
+                row.skipped_values.push(message);
+            }
+        }
+    }
+    tutorials
+}
+
+fn key_of_name(sport: Option<Sport>, name: &str) -> MatchKey {
+    let sport = sport.map_or("", Sport::name);
+    MatchKey {
+        name: format!("{sport} {}", frozen_key(name)),
+        exact_name: format!("{sport} {}", trick_key(name)),
+        ..MatchKey::default()
+    }
+}
+
+/// How many of a file's different names have each text before their brackets, and inside them.
+#[derive(Default)]
+struct NamePartCounts {
+    before: HashMap<String, usize>,
+    inside: HashMap<String, usize>,
+}
+
+impl NamePartCounts {
+    fn count(names: &[LineText]) -> Self {
+        let different_names: HashSet<&str> = names.iter().map(|name| name.text.as_str()).collect();
+        let mut counts = Self::default();
+        for name in different_names {
+            let parts = BracketedName::parse(name);
+            let parts = parts.unwrap_or(BracketedName { before: name, inside: "" });
+            *counts.before.entry(trick_key(parts.before)).or_default() += 1;
+            *counts.inside.entry(trick_key(parts.inside)).or_default() += 1;
+        }
+        counts
+    }
+
+    /// Brackets hold no alias in "Air (frontside)". Nor do they where they tell namesakes apart,
+    /// or where several tricks have the same words in them, as with "(old school)".
+    fn brackets_hold_aliases(&self, parts: &BracketedName) -> bool {
+        let inside_key = trick_key(parts.inside);
+        let has_namesake =
+            self.before.get(&trick_key(parts.before)).is_some_and(|count| *count > 1);
+        let marks_a_group = self.inside.get(&inside_key).is_some_and(|count| *count > 1);
+        !has_namesake && !marks_a_group && !VARIATIONS.contains(&inside_key.as_str())
+    }
 }

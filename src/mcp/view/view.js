@@ -1,5 +1,8 @@
-// The MCP Apps view: trick lists as checklists, and a learning path as a route map.
+// The MCP Apps view: trick lists as checklists, a learning path as a route map, and the diary.
 // It speaks JSON-RPC to the host itself, because the Apps SDK would have to be bundled in.
+
+import { showDiary } from "./diary.js";
+import { element, messageOf, problem, show, titled } from "./elements.js";
 
 /**
  * @import { CallToolResult } from "@modelcontextprotocol/client"
@@ -97,39 +100,15 @@ function tellModel({ id, name, status }) {
 
 // Drawing
 
-/**
- * Strings become text nodes, so nothing from a result is ever parsed as markup.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} className
- * @param {(Node | string | false | undefined)[]} children
- */
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children.map((child) => child || ""));
-  return made;
-}
-
-/** @param {(Node | false)[]} parts */
-const show = (...parts) =>
-  document.querySelector("main")?.replaceChildren(...parts.filter((part) => !!part));
-
-const problem = (message = "") =>
-  Object.assign(element("p", "problem", message), { role: "alert" });
-
-/** @param {unknown} error */
-const messageOf = (error) => (error instanceof Error ? error.message : String(error));
-
-/** @type {(title: string, detail: string | undefined) => HTMLElement} */
-const titled = (title, detail) =>
-  element("span", "name", element("bdi", "", title), detail && element("bdi", "quiet", detail));
-
 /** @param {CallToolResult} result */
 function showResult(result) {
   host.hasSentResult = true;
   try {
     const data = dataOf(result);
+    /** @param {string} cursor */
+    const loadSessions = (cursor) => callTool("get_sessions", { ...host.toolArguments, cursor });
     if (data.lists) showBook(data);
+    else if (data.totals) showDiary(data, host.capabilities.serverTools && loadSessions);
     else showRoute(data);
   } catch (error) {
     show(problem(messageOf(error)));
@@ -210,7 +189,10 @@ function checklist(list, open) {
 
 /** @type {(trick: Trick, countLanded: (change: number) => void) => HTMLElement} */
 function checklistRow(trick, countLanded) {
-  const statusWhenUnticked = trick.status === LANDED ? "To Do" : trick.status;
+  const statusAtFirst = trick.status;
+  const otherStatus = statusAtFirst === LANDED ? "To Do" : LANDED;
+  /** @type {string | undefined} */
+  let changeId;
   const box = Object.assign(element("input", ""), {
     type: "checkbox",
     disabled: !host.capabilities.serverTools,
@@ -226,13 +208,17 @@ function checklistRow(trick, countLanded) {
   };
   box.onclick = async (event) => {
     if (box.ariaDisabled) return event.preventDefault();
-    const status = box.checked ? LANDED : statusWhenUnticked;
+    const status = trick.status === statusAtFirst ? otherStatus : statusAtFirst;
     box.ariaDisabled = "true";
     alert.textContent = "";
     try {
       // randomUUID is missing where a host serves views over plain HTTP.
       const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-      await callTool("update_trick_status", { trick_id: trick.id, status, idempotency_key: key });
+      // Only an undo takes a click back whole. Setting the status would leave or lose a landing.
+      const saved = await (changeId
+        ? callTool("undo_change", { change_id: changeId, idempotency_key: key })
+        : callTool("update_trick_status", { trick_id: trick.id, status, idempotency_key: key }));
+      changeId = status === statusAtFirst ? undefined : saved.changeId;
       trick.status = status;
       countLanded(status === LANDED ? 1 : -1);
       tellModel(trick);

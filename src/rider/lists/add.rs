@@ -1,168 +1,167 @@
-//! Making a list and putting tricks on one. Neither makes a twin of what is there.
-
-use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::Serialize;
+//! Creates a list, and adds tricks to one. Neither makes a duplicate of what is there already.
 
 use super::{
-    ListRef,
-    batch::{Batch, Read, TrickOutcome},
+    AddedTrick, ListRef, RiderLists, TrackedTricks, TrickBatch,
+    batch::{TargetList, TricksAndSports},
 };
 use crate::{
-    domain::{
-        Failure, Result,
-        text::{counted, name_key},
-    },
-    rider::{Rider, Write, book::Book, write::Decision},
-    store::{Session, owned::List},
+    domain::text::title_key,
+    records::rider::{List, RiderSession},
+    rider::{Rider, RiderError, RiderResult, RiderWrite, write::DecisionContext},
 };
 
-const DEFAULT_LIST: &str = "My Tricks";
+/// Tricks go here when no list is named. It is created when it is first needed.
+pub const DEFAULT_LIST_TITLE: &str = "My Tricks";
 
-#[derive(Serialize)]
+/// Creates a list with its first tricks. If a list has the title already, the tricks go on that.
 pub struct CreateList {
     pub title: String,
     pub is_public: bool,
-    pub tricks: Batch,
+    /// Whose list it is, if not the rider's own.
+    pub person: Option<String>,
+    pub tricks: TrickBatch,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct CreatedList {
-    list_id: String,
-    name: String,
-    /// False if the rider had a list with this title already.
-    created: bool,
-    is_public: bool,
-    tricks: Vec<TrickOutcome>,
+pub struct ListCreated {
+    pub list_id: String,
+    pub title: String,
+    pub is_new: bool,
+    pub is_public: bool,
+    pub person: Option<String>,
+    pub tricks: Vec<AddedTrick>,
 }
 
 impl CreateList {
-    /// The list that this would be a twin of. A private one is preferred unless public was asked.
-    fn existing<'a>(&self, book: &'a Book) -> Option<&'a List> {
-        book.lists_named(&self.title).min_by_key(|list| list.is_public() != self.is_public)
+    /// The decision itself, once the rider's history has caught up with the app.
+    pub(super) fn create<'a>(
+        &self,
+        records: &mut TricksAndSports,
+        tracked: &mut TrackedTricks<'a>,
+        context: &DecisionContext<'a>,
+    ) -> RiderResult<ListCreated> {
+        let mut created = match self.existing_list(&records.tricks.lists) {
+            // Using the list would publish tricks that were meant to be private.
+            Some(list) if list.is_public() && !self.is_public => {
+                return Err(RiderError::ExistingListIsPublic { title: list.name() });
+            }
+            Some(list) if self.names_another_person_than(list) => {
+                return Err(RiderError::ExistingListIsAnothers { title: list.name() });
+            }
+            Some(list) => ListCreated {
+                list_id: list.id().to_owned(),
+                title: list.name(),
+                is_new: false,
+                is_public: list.is_public(),
+                person: list.person(),
+                tricks: Vec::new(),
+            },
+            None => {
+                let mut list =
+                    List::new(context.rider_id, &self.title, self.is_public, context.now);
+                list.set_person(self.person.as_deref());
+                ListCreated {
+                    list_id: records.tricks.lists.add_list(list)?,
+                    title: self.title.clone(),
+                    is_new: true,
+                    is_public: self.is_public,
+                    person: self.person.clone(),
+                    tricks: Vec::new(),
+                }
+            }
+        };
+        let target = TargetList { id: &created.list_id, is_named: true };
+        created.tricks = self.tricks.add_to(records, tracked, &target, context)?;
+        Ok(created)
+    }
+
+    /// The list that has the title already. Of several, one with the wanted privacy is preferred.
+    fn existing_list<'a>(&self, lists: &'a RiderLists) -> Option<&'a List> {
+        lists.titled(&self.title).min_by_key(|list| list.is_public() != self.is_public)
+    }
+
+    fn names_another_person_than(&self, list: &List) -> bool {
+        let list_person = list.person().map(|person| title_key(&person));
+        self.person.as_ref().is_some_and(|person| Some(title_key(person)) != list_person)
     }
 }
 
-impl Write for CreateList {
-    const TOOL: &str = "create_tricklist";
-    type Read = Read;
-    type Reply = CreatedList;
+impl RiderWrite for CreateList {
+    const READS_HISTORY: bool = true;
+    type Records = TricksAndSports;
+    type Output = ListCreated;
 
-    async fn read(&self, session: &mut Session, rider: &Rider) -> Result<Read> {
-        let book = Book::read(session, &rider.id).await?;
-        let existing = self.existing(&book).map(|list| list.id().to_owned());
-        self.tricks.read(book, existing, session, rider).await
+    async fn read(&self, session: &RiderSession, rider: &Rider) -> RiderResult<TricksAndSports> {
+        Ok(self.tricks.read(session, rider).await?)
     }
 
     fn decide(
         &self,
-        mut read: Read,
-        rider: &Rider,
-        now: Timestamp,
-    ) -> Result<Decision<CreatedList>> {
-        let existing =
-            self.existing(&read.0).map(|it| (it.id().to_owned(), it.name(), it.is_public()));
-        let created = existing.is_none();
-        let (list_id, name, is_public) = match existing {
-            Some((_, name, true)) if !self.is_public => {
-                return Err(Failure::conflict(format!(
-                    "\"{name}\" exists and is public, and this call asks for a private list. \
-                     Choose another title, or pass is_public: true to use it."
-                )));
-            }
-            Some(existing) => existing,
-            None => {
-                let list = List::new(&rider.id, &self.title, self.is_public, now);
-                (read.0.add_list(list)?, self.title.clone(), self.is_public)
-            }
-        };
-        let tricks = self.tricks.add_to(&mut read, &list_id, &rider.catalog.tricks, now)?;
-        let privacy = if is_public { "public" } else { "private" };
-        let message = if created {
-            let added = counted(tricks.iter().filter(|trick| trick.created).count(), "trick");
-            format!("Created the {privacy} list \"{name}\" with {added}.")
-        } else {
-            let report = self.tricks.report(&tricks, &name);
-            format!("The {privacy} list \"{name}\" exists already. {report}").trim_end().to_owned()
-        };
-        let reply = CreatedList { list_id, name, created, is_public, tricks };
-        Ok(Decision { message, reply, edits: read.0.into_edits() })
+        records: &mut TricksAndSports,
+        context: &DecisionContext,
+    ) -> RiderResult<ListCreated> {
+        let mut tracked = records.tricks.catch_up(context)?;
+        self.create(records, &mut tracked, context)
     }
 }
 
-#[derive(Serialize)]
 pub struct AddTricks {
-    /// `None` is "My Tricks".
+    /// `None` means the default list.
     pub list: Option<ListRef>,
-    pub tricks: Batch,
+    pub tricks: TrickBatch,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
 pub struct TricksAdded {
-    list_id: String,
-    list_name: String,
-    /// Of the first trick.
-    trick_id: String,
-    trick_name: String,
-    /// Whether any trick was new to the list.
-    created: bool,
-    tricks: Vec<TrickOutcome>,
+    pub list_id: String,
+    pub list_title: String,
+    pub person: Option<String>,
+    pub tricks: Vec<AddedTrick>,
 }
 
 impl AddTricks {
-    /// `None` if it is the default list, and that has yet to be made.
-    fn target<'a>(&self, book: &'a Book) -> Result<Option<&'a List>> {
-        let default = book.lists_named(DEFAULT_LIST).min_by_key(|list| list.is_public());
-        match &self.list {
-            None => Ok(default),
-            Some(ListRef::Name(name))
-                if default.is_none() && name_key(name) == name_key(DEFAULT_LIST) =>
-            {
-                Ok(None)
-            }
-            Some(list) => list.one_in(book).map(Some),
+    /// Returns `None` if the tricks are for the default list, and that does not exist yet.
+    fn target_list<'a>(&self, lists: &'a RiderLists) -> RiderResult<Option<&'a List>> {
+        let Some(reference) = &self.list else {
+            // If the app has made several, a private one is the safer guess.
+            return Ok(lists.titled(DEFAULT_LIST_TITLE).min_by_key(|list| list.is_public()));
+        };
+        match reference.find_one(lists) {
+            Ok(list) => Ok(Some(list)),
+            Err(RiderError::ListNotFound { .. }) if names_default_list(reference) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 }
 
-impl Write for AddTricks {
-    const TOOL: &str = "add_trick_to_list";
-    type Read = Read;
-    type Reply = TricksAdded;
+fn names_default_list(reference: &ListRef) -> bool {
+    matches!(reference, ListRef::Name(name) if title_key(name) == title_key(DEFAULT_LIST_TITLE))
+}
 
-    async fn read(&self, session: &mut Session, rider: &Rider) -> Result<Read> {
-        let book = Book::read(session, &rider.id).await?;
-        let target = self.target(&book)?.map(|list| list.id().to_owned());
-        self.tricks.read(book, target, session, rider).await
+impl RiderWrite for AddTricks {
+    const READS_HISTORY: bool = true;
+    type Records = TricksAndSports;
+    type Output = TricksAdded;
+
+    async fn read(&self, session: &RiderSession, rider: &Rider) -> RiderResult<TricksAndSports> {
+        Ok(self.tricks.read(session, rider).await?)
     }
 
     fn decide(
         &self,
-        mut read: Read,
-        rider: &Rider,
-        now: Timestamp,
-    ) -> Result<Decision<TricksAdded>> {
-        let (list_id, list_name) = match self.target(&read.0)? {
+        records: &mut TricksAndSports,
+        context: &DecisionContext,
+    ) -> RiderResult<TricksAdded> {
+        let mut tracked = records.tricks.catch_up(context)?;
+        let (list_id, list_title) = match self.target_list(&records.tricks.lists)? {
             Some(list) => (list.id().to_owned(), list.name()),
             None => {
-                let list = List::new(&rider.id, DEFAULT_LIST, false, now);
-                (read.0.add_list(list)?, DEFAULT_LIST.to_owned())
+                let is_public = false;
+                let list = List::new(context.rider_id, DEFAULT_LIST_TITLE, is_public, context.now);
+                (records.tricks.lists.add_list(list)?, DEFAULT_LIST_TITLE.to_owned())
             }
         };
-        let tricks = self.tricks.add_to(&mut read, &list_id, &rider.catalog.tricks, now)?;
-        let first =
-            tricks.first().ok_or_else(|| Failure::invalid("Pass trick_name or trick_names."))?;
-        let message = self.tricks.report(&tricks, &list_name);
-        let reply = TricksAdded {
-            list_id,
-            list_name,
-            trick_id: first.id.clone(),
-            trick_name: first.name.clone(),
-            created: tricks.iter().any(|trick| trick.created),
-            tricks,
-        };
-        Ok(Decision { message, reply, edits: read.0.into_edits() })
+        let target = TargetList { id: &list_id, is_named: self.list.is_some() };
+        let tricks = self.tricks.add_to(records, &mut tracked, &target, context)?;
+        let person = records.tricks.lists.get(&list_id).and_then(List::person);
+        Ok(TricksAdded { list_id, list_title, person, tricks })
     }
 }

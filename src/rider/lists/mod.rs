@@ -1,25 +1,39 @@
-//! Reading and changing trick lists.
+//! Reads and changes a rider's trick lists.
 
 mod add;
 mod batch;
-mod change;
+mod create_several;
+mod delete;
+mod history;
+mod identity;
+mod linking;
+mod list_ref;
+mod load;
+mod matcher;
+mod moving;
 mod read;
-mod status;
+mod rider_lists;
+#[cfg(test)]
+mod tests;
+mod update_list;
+mod update_trick;
 
-pub use add::{AddTricks, CreateList, CreatedList, TricksAdded};
-pub use batch::Batch;
-pub use change::{ChangeList, DeleteList, DeletedList, ListChanged};
-pub use read::{Lists, ListsWanted};
-pub use status::{SetStatus, StatusSet, TrickRef};
+pub use add::{AddTricks, CreateList, DEFAULT_LIST_TITLE, ListCreated, TricksAdded};
+pub use batch::{AddedTrick, NewTrick, TrickBatch};
+pub use create_several::CreateLists;
+pub use delete::{DeleteList, ListDeleted};
+pub use list_ref::ListRef;
+pub use read::{ListContents, ListPosition, ListedTrick};
+pub use update_list::{ListOwner, ListUpdated, UpdateList};
+pub use update_trick::{LandingAfterUpdate, RowDetails, TrickRef, TrickUpdated, UpdateTrick};
 
-pub use super::naming::ListRef;
+pub(super) use history::{RiderTricks, TrackedTrick, TrackedTricks};
+pub(super) use identity::{TrickIdentity, in_sports};
+pub(super) use linking::{LinkedName, link_name};
+pub(super) use matcher::TrickMatcher;
+pub(super) use rider_lists::{ItemLocation, ListItem, RiderLists};
+#[cfg(test)]
+pub(super) use {batch::TricksAndSports, update_trick::UpdateTrickRecords};
 
-/// "Ollie, Kickflip, Manual and 3 more", so that a message stays a sentence however long the batch.
-fn in_a_sentence<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let names: Vec<_> = names.into_iter().collect();
-    match names.as_slice() {
-        [a, b, c, more @ ..] if more.len() > 1 => format!("{a}, {b}, {c} and {} more", more.len()),
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        one_or_none => one_or_none.concat(),
-    }
-}
+/// An error offers at most this many lists or tricks to choose from.
+const MAX_CANDIDATES: usize = 10;

@@ -1,169 +1,130 @@
-//! A rider's lists, whole if they are of ordinary size and in pages if not.
+//! Reads a rider's lists with their tricks, a few lists at a time.
 
-use jiff::Timestamp;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ListRef;
+use super::{ListItem, ListRef, RiderLists};
 use crate::{
-    domain::{Result, Sport, TrickStatus, page::Cursors},
-    rider::{
-        Rider,
-        book::{Book, Item},
-    },
-    store::owned::{Landing, List},
+    domain::{LandingDate, Result, Sport, TrickStatus},
+    records::rider::List,
+    rider::{Rider, RiderResult},
 };
 
-const LISTS_PER_PAGE: usize = 25;
-const TRICKS_PER_PAGE: usize = 500;
+/// A read takes no further list once it has this many tricks. That is several times what a reply
+/// holds, because the caller may show only the tricks of one status.
+const TRICKS_PER_READ: usize = 2_000;
 
-#[derive(Default)]
-pub struct ListsWanted {
-    pub list: Option<ListRef>,
-    pub status: Option<TrickStatus>,
-    pub limit: Option<usize>,
-    pub cursor: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Lists {
-    total_list_count: usize,
-    lists: Vec<ListView>,
-    /// More lists or tricks follow at nextCursor.
-    truncated: bool,
-    next_cursor: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct ListView {
+/// A list's place among the rider's lists, which are ordered oldest first. It stays valid when
+/// the list is deleted, so a later read can start from it.
+#[derive(Clone, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub struct ListPosition {
+    created_ms: i64,
     id: String,
-    name: String,
-    is_public: bool,
-    /// On the whole list, whatever is shown.
-    total_tricks: usize,
-    completed: usize,
-    tricks: Vec<TrickView>,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-struct TrickView {
-    id: String,
-    name: String,
-    status: TrickStatus,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    sport: Option<Sport>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notes: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<String>")]
-    landed_at: Option<Timestamp>,
+impl ListPosition {
+    fn of(list: &List) -> Self {
+        let (created_ms, id) = list.seniority();
+        Self { created_ms, id }
+    }
 }
 
-impl ListView {
-    fn new(list: &List, items: &[Item], shown: &[&Item]) -> Self {
-        let view = |item: &&Item| TrickView {
-            id: item.id.to_string(),
-            name: item.name.to_string(),
+pub struct ListContents {
+    pub position: ListPosition,
+    pub id: String,
+    pub title: String,
+    pub is_public: bool,
+    pub person: Option<String>,
+    pub tricks: Vec<ListedTrick>,
+}
+
+impl ListContents {
+    pub(super) fn new(lists: &RiderLists, list: &List) -> Self {
+        Self {
+            position: ListPosition::of(list),
+            id: list.id().to_owned(),
+            title: list.name(),
+            is_public: list.is_public(),
+            person: list.person(),
+            tricks: lists.items(list.id()).into_iter().map(ListedTrick::new).collect(),
+        }
+    }
+}
+
+pub struct ListedTrick {
+    pub id: String,
+    pub name: String,
+    pub status: TrickStatus,
+    pub sport: Option<Sport>,
+    pub notes: Option<String>,
+    pub clip_url: Option<String>,
+    pub landing_date: Option<LandingDate>,
+}
+
+impl ListedTrick {
+    fn new(item: ListItem) -> Self {
+        Self {
+            id: item.id.into_owned(),
+            name: item.name.into_owned(),
             status: item.fields.status(),
             sport: item.fields.sport(),
             notes: item.fields.notes(),
-            landed_at: item.fields.landing().map(Landing::instant),
-        };
-        Self {
-            id: list.id().to_owned(),
-            name: list.name(),
-            is_public: list.is_public(),
-            total_tricks: items.len(),
-            completed: items
-                .iter()
-                .filter(|it| it.fields.status() == TrickStatus::Complete)
-                .count(),
-            tricks: shown.iter().map(view).collect(),
+            clip_url: item.fields.clip_url(),
+            landing_date: item.fields.landing_date(),
         }
     }
-
-    /// With as many tricks as one page holds, and whether that is not all.
-    pub(super) fn first_page(list: &List, items: &[Item]) -> (Self, bool) {
-        let shown: Vec<_> = items.iter().take(TRICKS_PER_PAGE).collect();
-        (Self::new(list, items, &shown), shown.len() < items.len())
-    }
 }
 
-/// The first list and trick not yet given. The offset serves if that trick has since gone.
-#[derive(Serialize, Deserialize)]
-struct Bookmark {
-    list: (i64, String),
-    trick: Option<(String, usize)>,
-}
-
-/// The ids of the lists that a page may need, and where the list after them starts.
-fn lists_to_open(
-    lists: Vec<&List>,
-    from: Option<&Bookmark>,
-    limit: usize,
-) -> (Vec<String>, Option<Bookmark>) {
-    let is_given = |list: &&List| from.is_some_and(|from| list.seniority() < from.list);
-    let mut remaining = lists.into_iter().skip_while(is_given).peekable();
-    let (mut ids, mut entries) = (Vec::new(), 0);
-    // A filter may show few tricks of many, so more are read than a page holds.
-    while let Some(list) = remaining.next_if(|_| ids.len() < limit && entries < 4 * TRICKS_PER_PAGE)
-    {
-        entries += list.entries().len();
-        ids.push(list.id().to_owned());
-    }
-    (ids, remaining.next().map(|list| Bookmark { list: list.seniority(), trick: None }))
+pub struct ListsRead {
+    /// How many lists the rider has, whichever were asked for.
+    pub total_list_count: usize,
+    pub lists: Vec<ListContents>,
+    /// The first of the lists that were asked for and not read.
+    pub next_list: Option<ListPosition>,
 }
 
 impl Rider {
-    pub async fn lists(&self, wanted: &ListsWanted) -> Result<Lists> {
-        let cursors = Cursors::of(&(&wanted.list, wanted.status));
-        let from: Option<Bookmark> = cursors.read(wanted.cursor.as_deref())?;
-        let mut session = self.shared.store.session().await?;
-        let book = Book::read(&mut session, &self.id).await?;
-        let chosen = match &wanted.list {
-            Some(list) => list.all_in(&book)?,
-            None => book.lists().collect(),
+    /// Reads up to `max_lists` lists from `start` on. With `only`, other lists are passed over.
+    pub async fn read_lists(
+        &self,
+        only: Option<&ListRef>,
+        start: Option<&ListPosition>,
+        max_lists: usize,
+    ) -> RiderResult<ListsRead> {
+        let session = self.session().await?;
+        let mut lists = self.lists_for_read(&session).await?;
+        let mut wanted = match only {
+            Some(reference) => reference.find_all(&lists)?,
+            None => lists.iter().collect(),
         };
+        if let Some(start) = start {
+            wanted.retain(|list| ListPosition::of(list) >= *start);
+        }
 
-        let (ids, mut next) =
-            lists_to_open(chosen, from.as_ref(), wanted.limit.unwrap_or(LISTS_PER_PAGE));
-        let book = book.open(&mut session, |list| ids.iter().any(|id| id == list.id())).await?;
-
-        let (mut lists, mut room) = (Vec::new(), TRICKS_PER_PAGE);
-        for list in ids.iter().filter_map(|id| book.list(id)) {
-            let items = book.items(list.id());
-            let resume =
-                from.as_ref().filter(|it| it.list.1 == list.id()).and_then(|it| it.trick.as_ref());
-            let start = resume.map_or(0, |(id, offset)| {
-                items.iter().position(|item| item.id == *id).unwrap_or(*offset)
-            });
-            let mut rest = (items.iter().enumerate().skip(start)).filter(|(_, item)| {
-                wanted.status.is_none_or(|status| item.fields.status() == status)
-            });
-            let shown: Vec<_> = rest.by_ref().take(room).map(|(_, item)| item).collect();
-            let cut = rest.next().map(|(offset, item)| (item.id.to_string(), offset));
-            if room > 0 || cut.is_none() {
-                lists.push(ListView::new(list, &items, &shown));
-            }
-            room -= shown.len();
-            if cut.is_some() {
-                next = Some(Bookmark { list: list.seniority(), trick: cut });
+        let mut list_ids = Vec::new();
+        let mut trick_count = 0;
+        let mut next_list = None;
+        for list in wanted {
+            if list_ids.len() >= max_lists || trick_count >= TRICKS_PER_READ {
+                next_list = Some(ListPosition::of(list));
                 break;
             }
+            trick_count += list.elements().len();
+            list_ids.push(list.id().to_owned());
         }
-        Ok(Lists {
-            total_list_count: book.lists().count(),
-            lists,
-            truncated: next.is_some(),
-            next_cursor: next.map(|bookmark| cursors.write(bookmark)),
+
+        let is_read = |list: &List| list_ids.iter().any(|id| id == list.id());
+        lists.load_tricks(&session, is_read).await?;
+        let read = lists.iter().filter(|list| is_read(list));
+        Ok(ListsRead {
+            total_list_count: lists.iter().count(),
+            lists: read.map(|list| ListContents::new(&lists, list)).collect(),
+            next_list,
         })
     }
 
-    pub async fn list_names(&self) -> Result<Vec<String>> {
-        let book = Book::read(&mut self.shared.store.session().await?, &self.id).await?;
-        Ok(book.lists().map(List::name).collect())
+    pub async fn list_titles(&self) -> Result<Vec<String>> {
+        let session = self.session().await?;
+        let lists = self.lists_for_read(&session).await?;
+        Ok(lists.iter().map(List::name).collect())
     }
 }

@@ -1,100 +1,147 @@
-//! Removing something from memory, for good: the text, its vector, and no copy for an undo.
+//! Removes something from a rider's memory for good: the text and its vector go, and no copy is
+//! kept for an undo.
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::{Memory, fact_id};
+use super::{Fact, Memory, MemoryAndVectors};
 use crate::{
-    domain::{Failure, Result, Vocabulary, spoken_as_text},
-    rider::{Attempt, Outcome, Rider, Write, write::Decision},
-    store::{Record, Session, owned::Vectors},
+    domain::{
+        ProfileField, Vocabulary,
+        forgetting::{FactMark, Mark},
+    },
+    records::rider::{Home, Profile, RiderSession},
+    rider::{Rider, RiderError, RiderResult, RiderWrite, write::DecisionContext},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ProfileField {
-    UserName,
-    Sports,
-    Stance,
-}
-
-impl Vocabulary for ProfileField {
-    const TERMS: &'static [(Self, &'static str, &'static [&'static str])] = &[
-        (Self::UserName, "user_name", &["name"]),
-        (Self::Sports, "sports", &[]),
-        (Self::Stance, "stance", &[]),
-    ];
-}
-
-spoken_as_text!(ProfileField);
-
-#[derive(Serialize)]
 pub struct Forget {
     pub fact_id: Option<String>,
     pub fields: Vec<ProfileField>,
+    /// Forgets every fact and every field.
     pub everything: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
 pub struct Forgotten {
     /// The fields that are now empty.
-    fields: Vec<ProfileField>,
-    facts_forgotten: usize,
+    pub fields: Vec<ProfileField>,
+    pub fact_count: usize,
 }
 
-impl Rider {
-    pub async fn forget(&self, what: &Forget, attempt: Attempt<'_>) -> Result<Outcome<Forgotten>> {
-        let outcome = self.write(what, attempt).await?;
-        self.shared.store.scrub();
-        Ok(outcome)
-    }
-}
-
-impl Write for Forget {
-    const TOOL: &str = "forget_user_info";
+impl RiderWrite for Forget {
     const UNDOABLE: bool = false;
-    type Read = (Memory, Vec<Vectors>);
-    type Reply = Forgotten;
+    type Records = MemoryAndVectors;
+    type Output = Forgotten;
 
-    async fn read(&self, session: &mut Session, rider: &Rider) -> Result<Self::Read> {
-        Ok((Memory::read(session, rider).await?, session.owned(&rider.id).await?))
+    async fn read(&self, session: &RiderSession, rider: &Rider) -> RiderResult<MemoryAndVectors> {
+        let memory = Memory::read_for_facts(session, rider).await?;
+        let vectors = session.all().await?;
+        Ok(MemoryAndVectors { memory, vectors })
     }
 
-    fn decide(&self, read: Self::Read, rider: &Rider, _: Timestamp) -> Result<Decision<Forgotten>> {
-        let (mut memory, mut vectors) = read;
-        let before = memory.facts(&rider.id);
-        if self.fact_id.as_ref().is_some_and(|id| before.iter().all(|fact| fact.id != *id)) {
-            let message = "No fact has that fact_id. Take the id from recall_user_info.";
-            return Err(Failure::not_found(message, Vec::new()));
+    fn decide(
+        &self,
+        records: &mut MemoryAndVectors,
+        context: &DecisionContext,
+    ) -> RiderResult<Forgotten> {
+        let facts = records.memory.facts(context.rider_id);
+        let named_fact = facts.iter().find(|fact| self.names(&fact.id));
+        if self.fact_id.is_some() && named_fact.is_none() {
+            return Err(RiderError::FactNotFound);
         }
-        let fields: Vec<_> = ProfileField::all()
-            .filter(|field| self.everything || self.fields.contains(field))
-            .collect();
-        for profile in &mut memory.0 {
+        // A host may hold a conversation with a rider of whom nothing was ever saved here, so this
+        // creates a profile if it has to.
+        self.log_for_hosts(records.memory.main_profile(context), named_fact);
+
+        let is_wanted = |field: &ProfileField| self.everything || self.fields.contains(field);
+        let fields: Vec<_> = ProfileField::all().filter(is_wanted).collect();
+        for profile in &mut records.memory.profiles {
             if self.everything {
                 profile.clear_facts();
-            } else if let Some(id) = &self.fact_id {
-                profile.remove_fact(|text| fact_id(&rider.id, text) == *id);
             }
-            for field in &fields {
-                match field {
-                    ProfileField::UserName => profile.set_user_name(None),
-                    ProfileField::Sports => profile.clear_sports(),
-                    ProfileField::Stance => profile.set_stance(None),
-                }
+            for &field in &fields {
+                clear_field(profile, field);
             }
         }
-        let kept: HashSet<_> = memory.facts(&rider.id).into_iter().map(|fact| fact.id).collect();
-        vectors.iter_mut().for_each(|vectors| vectors.keep_only(|id| kept.contains(id)));
+        if let Some(fact) = named_fact {
+            records.remove_text(context.rider_id, &fact.id);
+        }
 
-        let vectors = vectors.into_iter().filter_map(Record::into_change);
-        Ok(Decision {
-            message: "Forgotten. This cannot be undone.".into(),
-            reply: Forgotten { fields, facts_forgotten: before.len() - kept.len() },
-            edits: memory.into_changes().chain(vectors).collect(),
-        })
+        let kept_facts = facts.iter().filter(|fact| !self.everything && !self.names(&fact.id));
+        let kept_ids: HashSet<&str> = kept_facts.map(|fact| fact.id.as_str()).collect();
+        records.retain_derived_data(&kept_ids);
+        Ok(Forgotten { fields, fact_count: facts.len() - kept_ids.len() })
+    }
+
+    fn after_commit(&self, rider: &Rider) {
+        rider.shared.store.wipe_deleted();
+    }
+}
+
+impl Forget {
+    fn names(&self, fact_id: &str) -> bool {
+        self.fact_id.as_deref() == Some(fact_id)
+    }
+
+    /// Records what was forgotten, without its text, for hosts that keep conversations.
+    fn log_for_hosts(&self, profile: &mut Profile, named_fact: Option<&Fact>) {
+        let mut log = profile.forgetting_log();
+        if self.everything {
+            log.add_everything();
+        }
+        if let Some(fact) = named_fact {
+            log.add(Mark::Fact(FactMark::of(&fact.text)));
+        }
+        for field in ProfileField::all().filter(|field| self.fields.contains(field)) {
+            log.add(Mark::Field { field: field.name().into() });
+        }
+        profile.set_forgetting_log(&log);
+    }
+}
+
+fn clear_field(profile: &mut Profile, field: ProfileField) {
+    match field {
+        ProfileField::UserName => profile.set_user_name(None),
+        ProfileField::Sports => profile.clear_sports(),
+        ProfileField::Stance => profile.set_stance(None),
+        ProfileField::Home => profile.set_home(None),
+        ProfileField::Timezone => {
+            profile.set_stated_zone(None);
+            let home_without_zone = profile.home().map(|home| Home { zone: None, ..home });
+            profile.set_home(home_without_zone.as_ref());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        domain::Vector,
+        records::rider::Vectors,
+        rider::{memory::fact_id, test_data::TestRider},
+    };
+
+    #[test]
+    fn a_fact_goes_from_every_profile_in_every_spelling_and_takes_its_vector_along() {
+        let rider = TestRider::new();
+        let context = rider.context();
+        let mut records = MemoryAndVectors { memory: Memory::default(), vectors: Vec::new() };
+        let mut vectors = Vectors::new(context.rider_id);
+        for text in ["Fears rails", "fears  RAILS", "Rides at dawn"] {
+            let mut profile = Profile::new(context.rider_id, context.companion_id, context.now);
+            profile.add_fact(text);
+            records.memory.profiles.push(profile);
+            vectors.set(&fact_id(context.rider_id, text), &Vector::quantize(&[1.0; 384]));
+        }
+        records.vectors.push(vectors);
+
+        let id = fact_id(context.rider_id, "Fears rails");
+        let forget = Forget { fact_id: Some(id.clone()), fields: Vec::new(), everything: false };
+        assert_eq!(forget.decide(&mut records, &context).unwrap().fact_count, 1);
+
+        let left = records.memory.facts(context.rider_id);
+        assert_eq!(Vec::from_iter(left.iter().map(|fact| &fact.text)), ["Rides at dawn"]);
+        assert!(records.vectors[0].get(&id).is_none());
+        assert!(records.vectors[0].get(&left[0].id).is_some());
+        assert!(matches!(forget.decide(&mut records, &context), Err(RiderError::FactNotFound)));
     }
 }

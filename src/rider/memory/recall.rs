@@ -1,123 +1,127 @@
-//! Finding the facts that bear on a question.
+//! Ranks a rider's facts by how well they fit a query.
 //!
 //! Every fact is ranked and none is cut off, because no similarity separates hits from misses.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::{Basics, Fact, Memory};
+use super::{
+    Caution, Fact, Memory, ProfileBasics, cautions::cautions_among, keywords::keyword_scores,
+    vectors::FactVector,
+};
 use crate::{
-    domain::{
-        Result, Vector,
-        page::{Pager, Paging, best_first},
-        text::{is_filler, is_unspaced, singular, words},
-    },
+    domain::{Result, Vector},
     embedding::{EMBEDDING_BUDGET, MatchedBy},
+    records::rider::{RiderSession, Vectors},
     rider::Rider,
-    store::owned::Vectors,
 };
 
-const DEFAULT_LIMIT: usize = 10;
-/// What holding all of a question's words adds to a cosine.
-const WORDS_WEIGHT: f32 = 0.2;
+/// What having all of the query's words adds to a fact's cosine with the query.
+const KEYWORD_WEIGHT: f32 = 0.2;
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
 pub struct Recalled {
-    #[serde(flatten)]
-    basics: Basics,
-    /// Best first, or newest first with no query. The last may not bear on the query at all.
-    facts: Vec<Fact>,
-    total: usize,
-    next_cursor: Option<String>,
-    /// "keywords" while the embedding model is absent, or has not yet read every fact.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    matched_by: Option<MatchedBy>,
+    pub basics: ProfileBasics,
+    pub cautions: Vec<Caution>,
+    /// Best first. With no query, that is newest first.
+    pub facts: Vec<RankedFact>,
+    /// `None` if there was no query.
+    pub matched_by: Option<MatchedBy>,
+}
+
+pub struct RankedFact {
+    pub fact: Fact,
+    pub has_ended: bool,
+    pub rank: FactRank,
+}
+
+/// A greater rank is better. No two facts of a rider have the same.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FactRank {
+    /// In millionths, because floats have no total order.
+    score: i32,
+    /// Among facts of equal score, the one that was saved later wins.
+    position: usize,
 }
 
 impl Rider {
-    pub async fn recall(&self, query: Option<&str>, paging: Paging) -> Result<Recalled> {
-        let paging = Paging { limit: paging.limit.or(Some(DEFAULT_LIMIT)), ..paging };
-        let mut pager = Pager::new(&paging, &query)?;
-        let until = Instant::now() + EMBEDDING_BUDGET;
-        let mut session = self.shared.store.session().await?;
-        let memory = Memory::read(&mut session, self).await?;
+    pub async fn recall(&self, query: Option<&str>) -> Result<Recalled> {
+        let embedding_deadline = Instant::now() + EMBEDDING_BUDGET;
+        let session = self.session().await?;
+        let memory = Memory::read_for_facts(&session, self).await?;
         let facts = memory.facts(&self.id);
 
-        let (mut scores, mut matched_by) = (vec![0.0; facts.len()], None);
+        let today = memory.today();
+        let cautions = cautions_among(&facts, today);
+
+        let mut scores = vec![0.0; facts.len()];
+        let mut matched_by = None;
         if let Some(query) = query {
-            let query =
-                [&[query], self.catalog.tricks.synonyms_in(query).as_slice()].concat().join(" ");
-            scores = shared_words(&query, &facts);
-            matched_by = Some(MatchedBy::Keywords);
-            if let Some(meaning) = self.shared.embedder.embed_by(until, &query).await {
-                let stored = session.owned(&self.id).await?.pop();
-                let vectors = self.vectors_of(&facts, stored, until).await;
-                for (score, vector) in scores.iter_mut().zip(&vectors) {
-                    let cosine = vector.as_ref().map(|vector| vector.cosine(&meaning));
-                    *score = cosine.map_or(*score, |cosine| cosine + WORDS_WEIGHT * *score);
-                }
-                if vectors.iter().all(Option::is_some) {
-                    matched_by = Some(MatchedBy::Meaning);
-                }
-            }
+            let query = self.with_trick_synonyms(query);
+            scores = keyword_scores(&query, &facts);
+            let cosines = self.cosines(&session, &query, &facts, embedding_deadline).await?;
+            matched_by = Some(add_cosines(&mut scores, cosines));
         }
-        for ((fact, score), age) in facts.into_iter().zip(scores).zip(0..) {
-            pager.offer((best_first(score), u64::MAX - age), fact);
+
+        let mut ranked = Vec::with_capacity(facts.len());
+        for (position, (fact, score)) in facts.into_iter().zip(scores).enumerate() {
+            let rank = FactRank { score: (score * 1e6) as i32, position };
+            ranked.push(RankedFact { has_ended: fact.details.has_ended(today), fact, rank });
         }
-        let page = pager.finish();
-        let (facts, total, next_cursor) = (page.results, page.total, page.next_cursor);
-        Ok(Recalled { basics: memory.basics(), facts, total, next_cursor, matched_by })
+        ranked.sort_unstable_by_key(|fact| Reverse(fact.rank));
+        Ok(Recalled { basics: memory.basics(), cautions, facts: ranked, matched_by })
     }
 
-    async fn vectors_of(
+    /// The embedding model knows no slang, so "tre flip" has to bring "360 Flip" along.
+    fn with_trick_synonyms(&self, query: &str) -> String {
+        let mut parts = vec![query];
+        parts.extend(self.catalog.tricks.synonyms_in(query));
+        parts.join(" ")
+    }
+
+    /// Each fact's cosine with the query, or `None` for a fact that could not be embedded by the
+    /// deadline. There are no cosines at all if the query could not be.
+    async fn cosines(
         &self,
+        session: &RiderSession,
+        query: &str,
         facts: &[Fact],
-        stored: Option<Vectors>,
-        until: Instant,
-    ) -> Vec<Option<Vector>> {
-        let (mut vectors, mut made) = (Vec::new(), Vec::new());
+        deadline: Instant,
+    ) -> Result<Option<Vec<Option<f32>>>> {
+        let embedder = &self.shared.embedder;
+        let Some(query_vector) = embedder.embed_by(deadline, query).await else { return Ok(None) };
+        let stored: Option<Vectors> = session.all().await?.pop();
+
+        let mut cosines = Vec::with_capacity(facts.len());
+        let mut new_vectors = Vec::new();
         for fact in facts {
-            let mut vector = stored.as_ref().and_then(|stored| stored.get(&fact.id));
-            if vector.is_none() {
-                vector = self.shared.embedder.embed_by(until, &fact.text).await;
-                made.extend(vector.clone().map(|vector| (fact.id.clone(), vector)));
+            let mut vector: Option<Vector> =
+                stored.as_ref().and_then(|stored| stored.get(&fact.id));
+            if vector.is_none()
+                && let Some(new) = embedder.embed_by(deadline, &fact.text).await
+            {
+                new_vectors.push(FactVector { fact_id: fact.id.clone(), vector: new.clone() });
+                vector = Some(new);
             }
-            vectors.push(vector);
+            cosines.push(vector.map(|vector| vector.cosine(&query_vector)));
         }
-        if !made.is_empty() {
-            self.catch_up_vectors(made);
+        if !new_vectors.is_empty() {
+            self.update_vectors_in_background(new_vectors);
         }
-        vectors
+        Ok(Some(cosines))
     }
 }
 
-/// For each fact, the share of the query's words that it holds, with rare words counting more.
-fn shared_words(query: &str, facts: &[Fact]) -> Vec<f32> {
-    let terms = |text: &str| -> HashSet<String> {
-        let words = words(text).into_iter().filter(|word| !is_filler(word));
-        words.map(|word| singular(&word).to_owned()).collect()
-    };
-    let facts: Vec<_> = facts.iter().map(|fact| terms(&fact.text)).collect();
-    let mut query = Vec::from_iter(terms(query));
-    // Sums of floats depend on their order, and a cursor depends on the sums.
-    query.sort();
-    let (mut scores, mut full_score) = (vec![0.0; facts.len()], f32::MIN_POSITIVE);
-    for word in query {
-        // Text with no spaces comes as one long word.
-        let unspaced = word.starts_with(is_unspaced);
-        let holds = |fact: &HashSet<String>| {
-            fact.contains(&word) || (unspaced && fact.iter().any(|run| run.contains(&word)))
-        };
-        let holders = facts.iter().filter(|fact| holds(fact)).count();
-        let rarity = (1.0 + facts.len() as f32 / holders.max(1) as f32).ln();
-        full_score += rarity;
-        for (score, _) in scores.iter_mut().zip(&facts).filter(|(_, fact)| holds(fact)) {
-            *score += rarity;
+/// Turns keyword scores into scores by meaning, for the facts that have a cosine.
+fn add_cosines(scores: &mut [f32], cosines: Option<Vec<Option<f32>>>) -> MatchedBy {
+    let Some(cosines) = cosines else { return MatchedBy::Keywords };
+    let mut matched_by = MatchedBy::Meaning;
+    for (score, cosine) in scores.iter_mut().zip(cosines) {
+        match cosine {
+            Some(cosine) => *score = cosine + KEYWORD_WEIGHT * *score,
+            None => matched_by = MatchedBy::Keywords,
         }
     }
-    scores.into_iter().map(|score| score / full_score).collect()
+    matched_by
 }

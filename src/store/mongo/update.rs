@@ -1,33 +1,38 @@
-//! The smallest update that turns one document into another. Documents are never replaced.
+//! The smallest update that turns one document into another.
+//!
+//! A document is never replaced, because another program may keep fields in it that we do not know.
 
 use bson::{Bson, Document, doc};
 
-use crate::store::fields::differing;
+use crate::store::fields::differing_fields;
 
-pub(super) fn between(before: &Document, after: &Document) -> Document {
+pub fn between(before: &Document, after: &Document) -> Document {
     let mut update = Document::new();
-    describe("", before, after, &mut update);
+    add_differences(&mut update, "", before, after);
     update
 }
 
-fn describe(prefix: &str, before: &Document, after: &Document, update: &mut Document) {
-    for field in differing(before, after) {
+fn add_differences(update: &mut Document, prefix: &str, before: &Document, after: &Document) {
+    for field in differing_fields(before, after) {
         let path = format!("{prefix}{field}");
-        let (operator, operand) = match (before.get(field), after.get(field)) {
-            (Some(Bson::Document(was)), Some(Bson::Document(is))) => {
-                describe(&format!("{path}."), was, is, update);
-                continue;
+        match (before.get(field), after.get(field)) {
+            (Some(Bson::Document(old)), Some(Bson::Document(new))) => {
+                add_differences(update, &format!("{path}."), old, new);
             }
-            (Some(Bson::Array(was)), Some(Bson::Array(is))) if is.starts_with(was) => {
-                ("$push", doc! { "$each": is.get(was.len()..).unwrap_or_default() }.into())
+            (Some(Bson::Array(old)), Some(Bson::Array(new))) if new.starts_with(old) => {
+                let appended = new.get(old.len()..).unwrap_or_default();
+                add_operation(update, "$push", path, doc! { "$each": appended }.into());
             }
-            (_, Some(value)) => ("$set", value.clone()),
-            (_, None) => ("$unset", "".into()),
-        };
-        let operands = update.entry(operator.to_owned()).or_insert_with(|| Document::new().into());
-        if let Bson::Document(operands) = operands {
-            operands.insert(path, operand);
+            (_, Some(value)) => add_operation(update, "$set", path, value.clone()),
+            (_, None) => add_operation(update, "$unset", path, "".into()),
         }
+    }
+}
+
+fn add_operation(update: &mut Document, operator: &str, path: String, operand: Bson) {
+    let operands = update.entry(operator.to_owned()).or_insert_with(|| Document::new().into());
+    if let Bson::Document(operands) = operands {
+        operands.insert(path, operand);
     }
 }
 

@@ -1,51 +1,48 @@
-//! Catalogue changes, from a table that triggers keep.
+//! Changes to the watched collections, from a table that triggers keep.
 
 use super::Sqlite;
 use crate::{
     domain::Result,
-    store::{Collection, News},
+    store::change::{ChangedDocument, FeedEvent},
 };
 
-pub struct Feed {
+pub struct SqliteFeed {
     sqlite: Sqlite,
+    /// The last change that was reported. It is `None` before the first poll.
     position: Option<i64>,
 }
 
-impl Sqlite {
-    pub fn feed(&self) -> Feed {
-        Feed { sqlite: self.clone(), position: None }
+impl SqliteFeed {
+    pub fn new(sqlite: Sqlite) -> Self {
+        Self { sqlite, position: None }
     }
-}
 
-impl Feed {
-    pub fn poll(&mut self) -> Result<News> {
-        let Some(position) = self.position else {
-            let last = "SELECT coalesce(max(position), 0) FROM catalog_changes";
-            self.position = Some(self.sqlite.with(|db| db.query_row(last, [], |row| row.get(0)))?);
-            return Ok(News::Reload);
+    pub fn poll(&mut self) -> Result<FeedEvent> {
+        let Some(mut position) = self.position else {
+            let sql = "SELECT coalesce(max(position), 0) FROM catalog_changes";
+            let latest =
+                self.sqlite.with_connection(|db| db.query_row(sql, [], |row| row.get(0)))?;
+            self.position = Some(latest);
+            return Ok(FeedEvent::Reload);
         };
-        let changes: Vec<(i64, String, String)> = self.sqlite.with(|db| {
-            db.prepare_cached("SELECT * FROM catalog_changes WHERE position > ? ORDER BY position")?
-                .query_map([position], |row| row.try_into())?
-                .collect()
-        })?;
-        self.position = changes.last().map(|change| change.0).or(self.position);
-        let named =
-            changes.into_iter().filter_map(|(_, it, id)| Some((Collection::named(&it)?, id)));
-        Ok(News::Changed(named.collect()))
-    }
-}
 
-pub(super) fn triggers() -> String {
-    let catalog = Collection::CATALOG.map(Collection::name).join("', '");
-    let trigger = |(event, row): (&str, &str)| {
-        format!(
-            "CREATE TRIGGER IF NOT EXISTS catalog_{event} AFTER {event} ON documents
-             WHEN {row}.collection IN ('{catalog}') BEGIN
-               DELETE FROM catalog_changes WHERE collection = {row}.collection AND id = {row}.id;
-               INSERT INTO catalog_changes (collection, id) VALUES ({row}.collection, {row}.id);
-             END;"
-        )
-    };
-    [("insert", "new"), ("update", "new"), ("delete", "old")].map(trigger).concat()
+        let mut changed = Vec::new();
+        self.sqlite.with_connection(|db| {
+            let mut select = db.prepare_cached(
+                "SELECT position, collection, id FROM catalog_changes
+                 WHERE position > ? ORDER BY position",
+            )?;
+            let mut rows = select.query([position])?;
+            while let Some(row) = rows.next()? {
+                position = row.get("position")?;
+                changed.push(ChangedDocument {
+                    collection: row.get("collection")?,
+                    id: row.get("id")?,
+                });
+            }
+            Ok(())
+        })?;
+        self.position = Some(position);
+        Ok(FeedEvent::Changed(changed))
+    }
 }

@@ -1,161 +1,138 @@
 //! The newcomer's store: one file, which several processes can share.
 
+pub mod backup;
+mod error;
 mod feed;
-mod session;
+mod maintenance;
+mod select;
+mod setup;
+mod transaction;
 
 use std::{
-    fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
 use bson::Document;
-use jiff::Timestamp;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Row};
 use tokio::task::block_in_place;
 
-pub use feed::Feed;
-pub use session::Session;
+pub use feed::SqliteFeed;
+pub use transaction::SqliteTransaction;
 
-use super::{Collection, FORMAT_VERSION, session::Fault};
-use crate::domain::{Failure, Result, limits::RECEIPT_LIFE};
+use super::{
+    error::BackendError,
+    query::OwnedQuery,
+    schema::{CollectionSpec, Schema},
+};
+use crate::domain::Result;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
-const IDLE_CONNECTIONS: usize = 8;
+const MAX_IDLE_CONNECTIONS: usize = 8;
 
 #[derive(Clone)]
-pub struct Sqlite(Arc<Shared>);
-
-struct Shared {
-    file: PathBuf,
-    description: String,
-    idle: Mutex<Vec<Connection>>,
+pub struct Sqlite {
+    pub file: Arc<PathBuf>,
+    schema: &'static Schema,
+    description: Arc<str>,
+    idle_connections: Arc<Mutex<Vec<Connection>>>,
 }
 
 impl Sqlite {
-    pub fn at(file: &Path) -> Self {
-        let description = format!("SQLite file {}", file.display());
-        Self(Arc::new(Shared { file: file.to_owned(), description, idle: Mutex::default() }))
+    pub fn open(file: &Path, schema: &'static Schema) -> Self {
+        Self {
+            file: Arc::new(file.to_owned()),
+            schema,
+            description: format!("SQLite file {}", file.display()).into(),
+            idle_connections: Arc::default(),
+        }
     }
 
     pub fn describe(&self) -> &str {
-        &self.0.description
+        &self.description
     }
 
-    /// 0 for a file that is not there yet.
-    pub fn format(&self) -> Result<i32> {
-        if !self.0.file.exists() {
-            return Ok(0);
-        }
-        let version = |db: &Connection| db.query_row("PRAGMA user_version", [], |row| row.get(0));
-        self.with(version).map_err(|fault| self.cannot_open(fault.failure))
+    pub fn find(
+        &self,
+        collection: &CollectionSpec,
+        query: &OwnedQuery,
+    ) -> Result<Vec<Document>, BackendError> {
+        self.with_connection(|db| select::find(db, collection.name, query))
     }
 
-    pub fn prepare(&self) -> Result<()> {
-        if self.format()? == FORMAT_VERSION {
-            return Ok(());
-        }
-        let setup =
-            block_in_place(|| self.create_privately()).map_err(|it| self.cannot_open(it))?;
-        let created = self.with(|db| {
-            db.execute_batch(&format!(
-                "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {} {}
-                 PRAGMA user_version = {FORMAT_VERSION}; COMMIT;",
-                include_str!("schema.sql"),
-                feed::triggers(),
-            ))
-        });
-        drop(setup);
-        created.map_err(|fault| self.cannot_open(fault.failure))
-    }
-
-    /// Returns a lock: SQLite does not wait its turn when two processes switch a file to WAL.
-    fn create_privately(&self) -> std::io::Result<fs::File> {
-        let mut folder = fs::DirBuilder::new();
-        let mut file = fs::OpenOptions::new();
-        #[cfg(unix)]
-        {
-            std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-            std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-        }
-        folder.recursive(true).create(self.0.file.parent().unwrap_or(Path::new(".")))?;
-        let lock = file.append(true).create(true).open(self.0.file.with_extension("lock"))?;
-        lock.lock()?;
-        // Closing a second handle would drop the locks that SQLite holds on the file.
-        if !self.0.file.exists() {
-            file.open(&self.0.file)?;
-        }
-        Ok(lock)
-    }
-
-    fn cannot_open(&self, cause: impl std::fmt::Display) -> Failure {
-        Failure::internal(format!("cannot open the {} (MCP_DATA_DIR): {cause}", self.describe()))
-    }
-
-    pub fn scan(&self, collection: Collection, visit: &mut impl FnMut(Document)) -> Result<()> {
-        Ok(self.with(|db| {
-            let mut all =
-                db.prepare("SELECT body FROM documents WHERE collection = ? ORDER BY rowid")?;
-            let mut rows = all.query([collection.name()])?;
+    pub fn scan(
+        &self,
+        collection: &CollectionSpec,
+        visit: &mut impl FnMut(Document),
+    ) -> Result<()> {
+        let scanned = self.with_connection(|db| {
+            let sql = "SELECT body FROM documents WHERE collection = ? ORDER BY rowid";
+            let mut select = db.prepare(sql)?;
+            let mut rows = select.query([collection.name])?;
             while let Some(row) = rows.next()? {
-                session::document(row).into_iter().for_each(&mut *visit);
+                if let Some(document) = read_document(row) {
+                    visit(document);
+                }
             }
             Ok(())
-        })?)
+        });
+        Ok(scanned?)
     }
 
-    pub async fn expire_receipts_forever(&self) {
-        loop {
-            let oldest = Timestamp::now().as_millisecond() - RECEIPT_LIFE.as_millis() as i64;
-            let expire = "DELETE FROM documents INDEXED BY receipts_by_age
-                          WHERE collection = 'mcp_receipts' AND created < ?";
-            if let Err(fault) = self.with(|db| db.execute(expire, [oldest])) {
-                tracing::warn!(cause = %fault.failure, "could not clear away old receipts");
-            }
-            tokio::time::sleep(Duration::from_secs(600)).await;
-        }
+    /// Runs blocking statements on a pooled connection, without stalling other tasks.
+    fn with_connection<T>(
+        &self,
+        run: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, BackendError> {
+        block_in_place(|| {
+            let db = self.take_connection()?;
+            let outcome = run(&db);
+            self.return_connection(db);
+            Ok(outcome?)
+        })
     }
 
-    pub fn truncate_log(&self) {
-        let checkpoint = "PRAGMA wal_checkpoint(TRUNCATE)";
-        if !matches!(self.with(|db| db.query_row(checkpoint, [], |row| row.get(0))), Ok(0)) {
-            tracing::warn!("the SQLite log is in use; deleted text stays in it until it is reused");
-        }
-    }
-
-    fn with<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Fault> {
-        self.session()?.with(run)
-    }
-
-    fn checkout(&self) -> rusqlite::Result<Connection> {
-        if let Some(idle) = self.0.idle.lock().unwrap_or_else(PoisonError::into_inner).pop() {
+    fn take_connection(&self) -> rusqlite::Result<Connection> {
+        if let Some(idle) = self.idle_connections().pop() {
             return Ok(idle);
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let db = Connection::open_with_flags(&self.0.file, flags)?;
+        let db = Connection::open_with_flags(&*self.file, flags)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
         Ok(db)
     }
 
-    fn check_in(&self, db: Connection) {
-        let mut idle = self.0.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        if idle.len() < IDLE_CONNECTIONS {
+    /// Rolls back whatever is open. A connection that is dropped instead does so by closing.
+    fn return_connection(&self, db: Connection) {
+        let is_clean = db.is_autocommit() || db.execute_batch("ROLLBACK").is_ok();
+        let mut idle = self.idle_connections();
+        if is_clean && idle.len() < MAX_IDLE_CONNECTIONS {
             idle.push(db);
         }
     }
+
+    fn idle_connections(&self) -> MutexGuard<'_, Vec<Connection>> {
+        self.idle_connections.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-impl From<rusqlite::Error> for Fault {
-    fn from(error: rusqlite::Error) -> Self {
-        let code = error.sqlite_error_code();
-        let failure = match code {
-            Some(ErrorCode::ConstraintViolation) => {
-                Failure::conflict("A record like that is already stored.").because(error)
-            }
-            _ => Failure::unavailable(error),
-        };
-        Self { failure, transient: code == Some(ErrorCode::DatabaseBusy) }
-    }
+/// Runs `run` with a shorter wait for other processes' locks than usual.
+fn with_busy_timeout<T>(
+    db: &Connection,
+    timeout: Duration,
+    run: impl FnOnce() -> rusqlite::Result<T>,
+) -> rusqlite::Result<T> {
+    db.busy_timeout(timeout)?;
+    let outcome = run();
+    db.busy_timeout(BUSY_TIMEOUT)?;
+    outcome
+}
+
+/// Reads the body in a row's first column. One that was spoiled by hand is passed over.
+fn read_document(row: &Row) -> Option<Document> {
+    let body = row.get_ref(0).ok()?.as_str().ok()?;
+    let fields: serde_json::Map<_, _> = serde_json::from_str(body).ok()?;
+    fields.try_into().ok()
 }

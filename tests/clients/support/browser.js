@@ -51,9 +51,11 @@ export async function startBrowser(t) {
 
 async function viewOf(client, toolName) {
   if (process.env.VIEW_FROM_SOURCE) {
-    const read = (type) => readFile(path.join(ROOT, `src/mcp/view/view.${type}`), "utf8");
-    const [html, css, js] = await Promise.all(["html", "css", "js"].map(read));
-    return html.replace("/*STYLE*/", () => css).replace("/*SCRIPT*/", () => js);
+    const files = ["view.html", "view.css", "elements.js", "diary.js", "view.js"];
+    const read = (file) => readFile(path.join(ROOT, "src/mcp/view", file), "utf8");
+    const [html, css, ...modules] = await Promise.all(files.map(read));
+    const script = modules.join("").replaceAll(/^import .*\n/gm, "");
+    return html.replace("/*STYLE*/", () => css).replace("/*SCRIPT*/", () => script);
   }
   const { tools } = await client.listTools();
   const uri = getToolUiResourceUri(tools.find((tool) => tool.name === toolName));

@@ -71,12 +71,12 @@ export async function signIn(authorizationUrl, form) {
 }
 
 /** The SDKs' OAuthClientProvider. It starts out knowing nothing of the provider or the scopes. */
-export function emptyKeychain() {
+export function emptyKeychain(callback = CALLBACK) {
   const saved = {};
   return {
     saved,
-    redirectUrl: CALLBACK,
-    clientMetadata: { redirect_uris: [CALLBACK], token_endpoint_auth_method: "none" },
+    redirectUrl: callback,
+    clientMetadata: { redirect_uris: [callback], token_endpoint_auth_method: "none" },
     clientInformation: () => saved.client,
     saveClientInformation: (client) => void (saved.client = client),
     tokens: () => saved.tokens,

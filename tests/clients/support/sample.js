@@ -13,3 +13,21 @@ export async function fillSampleBook(client) {
   const notes = "Flick off the corner of the nose";
   await call(client, "update_trick_status", { trick_name: "Kickflip", status: "Learning", notes });
 }
+
+/** Seven weeks in which a heelflip comes together. */
+export async function fillSampleDiary(client) {
+  const landings = {
+    "2026-05-26": 0,
+    "2026-06-02": 1,
+    "2026-06-11": 3,
+    "2026-06-20": 2,
+    "2026-06-25": 6,
+    "2026-07-01": 7,
+    "2026-07-04": 9,
+    "2026-07-09": 12,
+  };
+  for (const [date, landed] of Object.entries(landings)) {
+    const tricks = [{ name: "Heelflip", landed, attempts: 20 }];
+    await call(client, "log_session", { date, spot: "Burnside", minutes: 75, tricks });
+  }
+}

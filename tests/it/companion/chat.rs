@@ -1,5 +1,5 @@
 use super::rig::*;
-use crate::support::{World, column, json};
+use crate::support::{World, json};
 
 #[tokio::test]
 async fn a_conversation_writes_and_a_later_process_has_the_thread_and_the_fact() {
@@ -27,11 +27,11 @@ async fn a_conversation_writes_and_a_later_process_has_the_thread_and_the_fact()
     let request = rig.model.last();
     assert_eq!(request["messages"][1]["content"], "make a winter list");
     assert_has(&request["messages"], "Nice one!");
-    assert_has(system_prompt(&request), "Has a sore left ankle");
+    assert_has(context(&request), "Has a sore left ankle");
     assert_eq!(rig.interactions("ana").await, 3);
 
     rig.start(&["chat", "--user", "ben"], "hi\n", &[]).await.finish().await;
-    assert_eq!(column(&rig.model.last()["messages"], "role"), ["system", "user"]);
+    assert_eq!(said(&rig.model.last()).len(), 1);
     assert_lacks(rig.model.last(), "ankle");
 }
 
@@ -40,8 +40,8 @@ async fn the_tone_changes_at_the_fifth_message() {
     let rig = Rig::new().await;
     rig.chat(&"hi\n".repeat(5), &[]).await;
     let requests = rig.model.requests();
-    assert_has(system_prompt(&requests[3]), "only just met");
-    assert_has(system_prompt(&requests[4]), "talked a few times");
+    assert_has(context(&requests[3]), "only just met");
+    assert_has(context(&requests[4]), "talked a few times");
 }
 
 #[tokio::test]
@@ -143,8 +143,8 @@ async fn reset_clears_the_thread_and_not_the_memory() {
     rig.model.will([calls([("remember_user_info", json!({ "fact": "Rides a fish" }))])]);
     let ran = rig.chat("my private words\n/reset\nwhat do I ride?\n", &[]).await;
     assert_has(ran.stdout, "forget everything about me");
-    assert_eq!(column(&rig.model.last()["messages"], "role"), ["system", "user"]);
-    assert_has(system_prompt(&rig.model.last()), "Rides a fish");
+    assert_eq!(said(&rig.model.last()).len(), 1);
+    assert_has(context(&rig.model.last()), "Rides a fish");
     assert_lacks(rig.world.dump().await, "my private words");
 }
 
@@ -161,10 +161,10 @@ async fn the_services_prompts_are_slash_commands() {
     assert_has(&ran.stdout, "trick is required");
     let requests = rig.model.requests();
     assert_eq!(requests.len(), 2);
-    let asked = requests[0]["messages"][1]["content"].as_str().unwrap();
+    let asked = said(&requests[0])[0];
     assert_has(asked, "Teach me this trick");
     assert_has(asked, r#""trick":"pop shove-it""#);
-    assert_eq!(requests[1]["messages"][3]["content"], "/tmp/x is a path");
+    assert_eq!(said(&requests[1])[2], "/tmp/x is a path");
 }
 
 #[tokio::test]

@@ -1,16 +1,19 @@
 use std::{fs, path::Path};
 
-use super::rig::*;
+use super::{providers::has_long_max_length, rig::*};
 use crate::support::{Value, json, skip};
 
 const CONFIG: &str = "COMPANION_MCP_CONFIG";
 const FILESYSTEM_VERSION: &str = "2026.8.31";
 
+static INSTALLING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 /// The path of its program, or `None` without npm.
-async fn filesystem_server() -> Option<String> {
+pub async fn filesystem_server() -> Option<String> {
     let folder =
         Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("filesystem-{FILESYSTEM_VERSION}"));
     let program = folder.join("node_modules/.bin/mcp-server-filesystem");
+    let _one_test_at_a_time = INSTALLING.lock().await;
     if !program.exists() {
         let mut npm = tokio::process::Command::new("npm");
         npm.args(["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"])
@@ -23,11 +26,6 @@ async fn filesystem_server() -> Option<String> {
         assert!(installed.status.success(), "{}", String::from_utf8_lossy(&installed.stderr));
     }
     Some(program.display().to_string())
-}
-
-fn tool_names(request: &Value) -> Vec<&str> {
-    let tools = request["tools"].as_array().unwrap().iter();
-    tools.map(|tool| tool["function"]["name"].as_str().unwrap()).collect()
 }
 
 #[tokio::test]
@@ -78,7 +76,8 @@ async fn clashing_names_are_kept_apart_and_an_http_server_gets_nothing_of_ours()
     assert_lacks(relay.everything(), "\"ana\"");
 
     let request = rig.model.last();
-    let names: std::collections::HashSet<_> = tool_names(&request).into_iter().collect();
+    let names: std::collections::HashSet<_> =
+        tool_names(&request).into_iter().filter(|name| !name.starts_with("send_")).collect();
     assert_eq!(names.len(), 5 * rig.server.nobody().tools().await.len());
     let fits = |it: char| it.is_ascii_alphanumeric() || "_-".contains(it);
     assert!(names.iter().all(|name| name.len() <= 64 && name.chars().all(fits)));
@@ -139,4 +138,87 @@ async fn an_outside_write_with_an_unknown_outcome_is_not_repeated() {
         assert_has(chat.finish().await.stdout, "may or may not have taken effect");
         assert_eq!(relay.calls_to("create_tricklist").len(), 1);
     }
+}
+
+#[tokio::test]
+async fn a_tool_that_the_operator_names_as_safe_needs_no_yes_but_is_still_a_write() {
+    let rig = Rig::new().await;
+    let headers = json!({ "x-user-id": "club" });
+    let club =
+        json!({ "url": rig.server.url, "headers": headers, "safeTools": ["create_tricklist"] });
+    let config = rig.mcp_json(json!({ "club": club }));
+    let create = |title| ("club__create_tricklist", json!({ "title": title }));
+    rig.model.will([calls([create("Dry")])]);
+    rig.chat("go\n", &[(CONFIG, &config), ("COMPANION_DRY_RUN", "true")]).await;
+    rig.model.will([calls([
+        create("Safe"),
+        ("club__delete_tricklist", json!({ "list_name": "Safe" })),
+    ])]);
+    let ran = rig.chat("go\n", &[(CONFIG, &config)]).await;
+    assert_eq!(ran.stdout.matches("[y/N]").count(), 1);
+    assert_eq!(rig.server.rider("club").book().await, ["Safe: "]);
+}
+
+#[tokio::test]
+async fn a_server_that_exits_at_the_probe_is_started_again_with_initialize() {
+    let rig = Rig::new().await;
+    // It passes its input on to a real server, unless the first line is the probe.
+    let script = r#"read -r first; case "$first" in *server/discover*) exit 1;; esac
+        { printf '%s\n' "$first"; cat; } | "$0" stdio"#;
+    let folder = tempfile::tempdir().unwrap();
+    let config = rig.mcp_json(json!({ "old": {
+        "command": "sh",
+        "args": ["-c", script, env!("CARGO_BIN_EXE_trickbook-mcp")],
+        "env": { "MCP_DATA_DIR": folder.path(), "MCP_EMBEDDINGS": "false" },
+    } }));
+    rig.chat("hi\n", &[(CONFIG, &config)]).await;
+    assert!(tool_names(&rig.model.last()).contains(&"old__search_spots"));
+}
+
+/// A server of revision 2026-07-28 whose tools need input, need a second trip, and return a picture.
+async fn unusual_server(axum::Json(request): axum::Json<Value>) -> axum::Json<Value> {
+    let tool = |name| {
+        let schema = json!({ "type": "object", "properties": { "a": { "maxLength": 5_000 } } });
+        json!({ "name": name, "inputSchema": schema })
+    };
+    let parameters = &request["params"];
+    let mut result = match (request["method"].as_str().unwrap(), parameters["name"].as_str()) {
+        ("server/discover", _) => {
+            json!({ "supportedVersions": ["2026-07-28"], "capabilities": { "tools": {} } })
+        }
+        ("tools/list", _) => json!({ "tools": (["ask", "slow"].map(tool)) }),
+        (_, Some("ask")) => {
+            let schema = json!({ "type": "object", "properties": {} });
+            let form =
+                json!({ "mode": "form", "message": "Which calendar?", "requestedSchema": schema });
+            let question = json!({ "method": "elicitation/create", "params": form });
+            json!({ "resultType": "input_required", "inputRequests": { "which": question } })
+        }
+        _ if parameters["requestState"] != "half" => {
+            json!({ "resultType": "input_required", "requestState": "half" })
+        }
+        _ => json!({ "content": [{ "type": "image", "mimeType": "image/png", "data": "AAAA" }] }),
+    };
+    let fields = result.as_object_mut().unwrap();
+    fields.entry("resultType").or_insert("complete".into());
+    fields.extend([("ttlMs".to_owned(), 0.into()), ("cacheScope".to_owned(), "private".into())]);
+    axum::Json(json!({ "jsonrpc": "2.0", "id": request["id"], "result": result }))
+}
+
+#[tokio::test]
+async fn a_request_for_input_is_no_lost_write_and_a_file_is_described() {
+    let rig = Rig::new().await;
+    let url = serve(axum::Router::new().route("/mcp", axum::routing::post(unusual_server))).await
+        + "/mcp";
+    let config = rig.mcp_json(json!({ "odd": { "url": url, "safeTools": ["ask", "slow"] } }));
+    rig.model.enforces(|request| {
+        has_long_max_length(&request["tools"]).then_some("failed to parse grammar")
+    });
+    rig.model.will([calls([("odd__ask", json!({})), ("odd__slow", json!({}))])]);
+    let ran = rig.chat("go\n", &[(CONFIG, &config)]).await;
+    assert_eq!(ran.stdout, "[odd__ask]\n[odd__slow]\nok\n", "{}", ran.stderr);
+    let request = rig.model.last();
+    assert_has(result_of(&request, 0), "Nothing was done");
+    assert_has(result_of(&request, 0), "Which calendar?");
+    assert_has(result_of(&request, 1), "image/png, 3 bytes");
 }

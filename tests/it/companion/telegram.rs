@@ -1,19 +1,13 @@
 use super::rig::*;
-use crate::support::json;
+use crate::support::{eventually, json};
 
 const ANA: i64 = 5_000_000_001;
 const BEN: i64 = 2;
 const STRANGER: i64 = 666;
+const UNREADABLE: &str = "I could not read that message. Please send it as text.";
 
 async fn bot(rig: &Rig, api: &BotApi, more: &[(&str, &str)]) -> Running {
-    let allowed = format!("{ANA}, {BEN}");
-    let settings = [
-        ("TELEGRAM_API_URL", api.url.as_str()),
-        ("TELEGRAM_BOT_TOKEN", TOKEN),
-        ("TELEGRAM_ALLOWED_USERS", &allowed),
-        ("RUST_LOG", "trace"),
-    ];
-    rig.start(&["telegram"], "", &[&settings, more].concat()).await
+    rig.bot(api, &format!("{ANA}, {BEN}"), &[&[("RUST_LOG", "trace")], more].concat()).await
 }
 
 #[tokio::test]
@@ -41,7 +35,7 @@ async fn two_people_never_see_each_others_data_and_a_stranger_is_refused() {
     api.arrives(json!({ "chat": { "id": BEN, "type": "private" }, "photo": [] }));
     api.writes(STRANGER, "let me in");
     assert_has(&api.replies(STRANGER, 1).await[0], "by your id, 666");
-    assert_eq!(api.replies(BEN, 2).await[1], "I can only read text.");
+    assert_eq!(api.replies(BEN, 2).await[1], UNREADABLE);
     assert!(api.sent_to(-9).is_empty());
     assert_eq!(rig.model.requests().len(), 4);
     assert_lacks(running.kill().await.stderr, "Hush");
@@ -72,8 +66,7 @@ async fn a_restart_loses_no_message_and_answers_none_twice() {
         let _second = bot(&rig, &api, &[]).await;
         assert_eq!(api.replies(ANA, 3).await, ["one", "two", "three"]);
         let request = rig.model.last();
-        let said = crate::support::column(&request["messages"], "content");
-        assert_eq!(said[1..], ["first", "one", "second", "two", "third"]);
+        assert_eq!(said(&request), ["first", "one", "second", "two", "third"]);
         assert_eq!(rig.interactions(&format!("tg-{ANA}")).await, 3);
     }
 }
@@ -177,4 +170,96 @@ async fn exporting_and_erasing_a_rider_take_in_their_threads_and_no_others() {
         assert_has(rig.world.run_ok(&["rider", "erase", rider]).await, "1 thread");
         assert_lacks(rig.world.dump().await, own);
     }
+}
+
+#[tokio::test]
+async fn an_unreadable_update_blocks_nobody() {
+    let (rig, api) = (Rig::new().await, BotApi::start().await);
+    api.writes(ANA, &format!("half an emoji {LONE_SURROGATE} here"));
+    api.arrives(json!({ "chat": { "id": ANA, "type": "private" }, "text": { "odd": true } }));
+    api.arrives(json!({ "chat": "not a chat" }));
+    api.writes(BEN, "hi");
+    let _running = bot(&rig, &api, &[]).await;
+    assert_eq!(api.replies(BEN, 1).await, ["ok"]);
+    assert_eq!(api.replies(ANA, 2).await, ["ok", UNREADABLE]);
+    assert_has(json!(rig.model.requests()), "half an emoji \u{FFFD}");
+    api.until_confirmed().await;
+}
+
+#[tokio::test]
+async fn a_pin_a_quotation_and_a_caption_reach_the_model_but_only_own_words_give_facts() {
+    let (rig, api) = (Rig::new().await, BotApi::start().await);
+    let chat = json!({ "id": BEN, "type": "private" });
+    api.arrives(json!({ "chat": chat, "location": { "latitude": 59.9, "longitude": 10.7 } }));
+    let (photo, quoted) = (json!([{ "file_id": "f" }]), json!({ "text": "A friend's words" }));
+    api.arrives(json!({ "chat": chat, "photo": photo, "caption": "my new deck", "reply_to_message": quoted }));
+    let _running = bot(&rig, &api, &[]).await;
+    api.replies(BEN, 2).await;
+    let request = rig.model.last();
+    assert_has(said(&request)[0], "latitude 59.9, longitude 10.7");
+    assert!(
+        ["A friend's words", "A picture", "my new deck"]
+            .iter()
+            .all(|it| said(&request)[2].contains(it))
+    );
+    let extraction = eventually("extraction", async || rig.model.extraction_requests().pop()).await;
+    assert_lacks(extraction, "friend's words");
+}
+
+#[tokio::test]
+async fn a_pending_question_survives_a_kill() {
+    let (rig, api) = (Rig::new().await, BotApi::start().await);
+    let club = json!({ "url": rig.server.url, "headers": { "x-user-id": "club" } });
+    let config = rig.mcp_json(json!({ "club": club }));
+    let settings = [("COMPANION_MCP_CONFIG", config.as_str()), ("TELEGRAM_TOOL_USERS", "2")];
+    rig.model.will([calls([("club__create_tricklist", json!({ "title": "Shared" }))])]);
+    let first = bot(&rig, &api, &settings).await;
+    api.writes(BEN, "make it");
+    api.replies(BEN, 1).await;
+    first.kill().await;
+
+    api.writes(BEN, "yes");
+    let _second = bot(&rig, &api, &settings).await;
+    eventually("the reply", async || api.sent_to(BEN).pop().filter(|last| last == "ok")).await;
+    assert_eq!(rig.server.rider("club").book().await, ["Shared: "]);
+    assert_eq!(rig.model.requests().len(), 2);
+}
+
+#[tokio::test]
+async fn markdown_becomes_formatting_and_a_riders_text_stays_text() {
+    let (rig, api) = (Rig::new().await, BotApi::start().await);
+    let _running = bot(&rig, &api, &[]).await;
+    rig.model.will([
+        says("🛹 **Saved** *my* <i>list</i>: [see](https://example.org/a)"),
+        says(&format!("**{}end**", "long ".repeat(900))),
+        says("`refused` styles"),
+    ]);
+    api.writes(ANA, "call it *my* <i>list</i>");
+    api.writes(ANA, "go on");
+    assert_eq!(api.replies(ANA, 3).await[0], "🛹 Saved *my* <i>list</i>: see");
+    let link =
+        json!({ "type": "text_link", "offset": 27, "length": 3, "url": "https://example.org/a" });
+    let bold = |offset, length| json!({ "type": "bold", "offset": offset, "length": length });
+    assert_eq!(
+        api.entities(),
+        [json!([bold(3, 5), link]), json!([bold(0, 4_094)]), json!([bold(0, 408)])]
+    );
+
+    api.answer_sends_with([400]);
+    api.writes(ANA, "again");
+    assert_eq!(api.replies(ANA, 4).await[3], "refused styles");
+}
+
+#[tokio::test]
+async fn a_command_may_name_this_bot_and_typing_shows_while_the_model_thinks() {
+    let (rig, api) = (Rig::new().await, BotApi::start().await);
+    let _running = bot(&rig, &api, &[]).await;
+    rig.model.will([Answer::Silence]);
+    api.writes(ANA, "/help@pivot_bot");
+    api.writes(BEN, "/reset@another_bot");
+    assert_has(&api.replies(ANA, 1).await[0], "Just talk to me");
+    rig.model.until_asked(1).await;
+    assert_eq!(said(&rig.model.last()), ["/reset@another_bot"]);
+    let typing = json!({ "chat_id": BEN, "action": "typing" });
+    eventually("typing", async || api.chat_actions().contains(&typing).then_some(())).await;
 }

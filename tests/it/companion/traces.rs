@@ -41,7 +41,7 @@ async fn each_message_is_one_trace_that_the_service_joins_and_text_is_kept_only_
     let thread = |span| attribute(span, "gen_ai.conversation.id");
     assert_eq!(thread(&roots[0]), thread(&roots[1]));
 
-    let model_calls = named("chat scripted", 3).await;
+    let model_calls = named("chat scripted", 4).await;
     assert_eq!(model_calls.iter().filter(|it| it.parent_span_id == roots[0].span_id).count(), 2);
     assert_eq!(attribute(&model_calls[0], "gen_ai.usage.input_tokens"), &Value::IntValue(11));
     assert_eq!(attribute(&model_calls[0], "gen_ai.usage.output_tokens"), &Value::IntValue(7));
@@ -51,6 +51,11 @@ async fn each_message_is_one_trace_that_the_service_joins_and_text_is_kept_only_
         let theirs = spans.iter().find(|it| it.parent_span_id == ours.span_id).unwrap();
         assert_eq!(theirs.trace_id, roots[0].trace_id);
     }
+    for name in ["route tools", "recall turns", "extract facts"] {
+        let span = named(name, 1).await.remove(0);
+        assert_eq!(span.parent_span_id, roots[0].span_id);
+        assert!(matches!(attribute(&span, "gen_ai.usage.input_tokens"), Value::IntValue(_)));
+    }
     let everything = format!("{:?}", collected.lock().unwrap());
     assert_lacks(&everything, "Hush");
     assert_lacks(&everything, "chat:ana");
@@ -59,4 +64,22 @@ async fn each_message_is_one_trace_that_the_service_joins_and_text_is_kept_only_
     let root = &named("invoke_agent Pivot", 3).await[2];
     assert_eq!(attribute(root, "trickbook.message"), &Value::StringValue("Loud words".into()));
     assert_eq!(thread(root), thread(&roots[0]));
+
+    let senses = SenseApi::start().await;
+    let mut input = String::new();
+    for (name, bytes) in [("a.ogg", voice_note("Quiet talk", 1)), ("a.png", picture("Quiet view"))]
+    {
+        let path = rig.world.folder.path().join(name);
+        std::fs::write(&path, bytes).unwrap();
+        input += &format!("/attach {}\n", path.display());
+    }
+    rig.model.will([calls([("send_picture", json!({ "description": "Quiet art" }))])]);
+    rig.chat(&input, &[&otlp[..], &senses.settings()].concat()).await;
+    let roots = named("invoke_agent Pivot", 5).await;
+    for (name, root) in
+        [("hear whisper-1", 3), ("draw gpt-image-1", 3), ("speak tts-1", 3), ("see eyes", 4)]
+    {
+        assert_eq!(named(name, 1).await[0].parent_span_id, roots[root].span_id);
+    }
+    assert_lacks(format!("{:?}", collected.lock().unwrap()), "Quiet");
 }

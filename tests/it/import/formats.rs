@@ -3,7 +3,7 @@
 use super::{assert_says, attempt, import, named, sample, spots};
 use crate::support::World;
 
-const SPOTS: [&str; 3] = [
+pub const SPOTS: [&str; 3] = [
     "Café Ledges & Rail 55.6134 12.984",
     "Harbour Bowl 45.5231 -122.6634",
     "Unnamed skatepark -33.8915 151.2767",
@@ -40,11 +40,7 @@ async fn every_format_and_ordinary_saving_gives_the_same_spots() {
         assert_eq!(spots(&world).await, SPOTS, "{name}");
         let bowl = named(&world, "spots", "Harbour Bowl").await.1;
         assert_eq!(bowl.get_str("description").ok(), Some("Deep end, pool coping"), "{name}");
-        assert_eq!(
-            bowl.get_str("city").ok(),
-            (name != "spots.gpx").then_some("Portland"),
-            "{name}"
-        );
+        assert_eq!(bowl.get_str("city").ok(), Some("Portland"), "{name}");
         world.file().execute("DELETE FROM documents WHERE collection = 'spots'", []).unwrap();
     }
 }

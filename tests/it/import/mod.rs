@@ -1,11 +1,19 @@
 //! `import` and `seed`.
 
+mod checklists;
+mod containers;
 mod formats;
 mod kinds;
+mod misreads;
 mod real_files;
 mod repeating;
+mod twins;
+mod withdrawing;
+mod world;
 
 use bson::Document;
+
+pub use world::serve_files;
 
 use crate::support::{Ran, World, in_project};
 
@@ -46,6 +54,20 @@ async fn spots(world: &World) -> Vec<String> {
     let mut spots: Vec<_> = world.documents("spots").await.iter().map(line).collect();
     spots.sort();
     spots
+}
+
+/// Each event as "start end title", sorted.
+async fn events(world: &World) -> Vec<String> {
+    let line = |event: &Document| {
+        let [start, end] = ["startAt", "endAt"].map(|field| match event.get_datetime(field) {
+            Ok(time) => time.try_to_rfc3339_string().unwrap(),
+            Err(_) => "-".to_owned(),
+        });
+        format!("{start} {end} {}", event.get_str("title").unwrap())
+    };
+    let mut events: Vec<_> = world.documents("events").await.iter().map(line).collect();
+    events.sort();
+    events
 }
 
 async fn named(world: &World, collection: &str, name: &str) -> (String, Document) {

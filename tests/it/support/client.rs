@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::OnceLock};
 
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use super::{Value, eventually, json};
+use super::{Value, eventually, json, schema};
 
 #[derive(Clone)]
 pub struct Client {
@@ -15,7 +15,7 @@ pub struct Client {
     modern: bool,
 }
 
-static OUTPUT_SCHEMAS: OnceLock<HashMap<String, jsonschema::Validator>> = OnceLock::new();
+static OUTPUT_SCHEMAS: OnceLock<HashMap<String, Value>> = OnceLock::new();
 
 impl Client {
     pub fn new(url: &str) -> Self {
@@ -39,6 +39,11 @@ impl Client {
 
     pub fn post(&self) -> reqwest::RequestBuilder {
         self.http.post(&self.url).headers(self.headers.clone())
+    }
+
+    /// A request to a path under `/mcp`.
+    pub fn below(&self, method: reqwest::Method, path: &str) -> reqwest::RequestBuilder {
+        self.http.request(method, format!("{}{path}", self.url)).headers(self.headers.clone())
     }
 
     pub fn request(&self, method: &str, mut params: Value) -> reqwest::RequestBuilder {
@@ -83,7 +88,7 @@ impl Client {
         }
         assert_eq!(result["structuredContent"], text);
         if let Some(Err(fault)) =
-            self.output_schema(tool).await.map(|schema| schema.validate(&text))
+            self.output_schema(tool).await.map(|schema| schema::validate(schema, &text))
         {
             panic!("{tool} broke its output schema: {fault} in {text}");
         }
@@ -136,18 +141,15 @@ impl Client {
     }
 
     /// `None` only if this connection is narrowed and no full listing has been seen yet.
-    async fn output_schema(&self, tool: &str) -> Option<&'static jsonschema::Validator> {
+    async fn output_schema(&self, tool: &str) -> Option<&'static Value> {
         if OUTPUT_SCHEMAS.get().is_none() {
             let listing: Value =
                 self.request("tools/list", json!({})).send().await.ok()?.json().await.ok()?;
             let tools = listing["result"]["tools"].as_array().filter(|tools| tools.len() >= 25)?;
-            let compile = |tool: &Value| {
-                (
-                    tool["name"].as_str().unwrap().into(),
-                    jsonschema::validator_for(&tool["outputSchema"]).unwrap(),
-                )
+            let name_and_schema = |tool: &Value| {
+                (tool["name"].as_str().unwrap().into(), tool["outputSchema"].clone())
             };
-            OUTPUT_SCHEMAS.get_or_init(|| tools.iter().map(compile).collect());
+            OUTPUT_SCHEMAS.get_or_init(|| tools.iter().map(name_and_schema).collect());
         }
         OUTPUT_SCHEMAS.get()?.get(tool)
     }

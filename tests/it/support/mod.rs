@@ -1,8 +1,10 @@
 //! A [`World`] is one store. It starts [`Server`]s, which give [`Client`]s.
 
 mod client;
+mod credentials;
 mod mongod;
 mod proxy;
+mod schema;
 mod server;
 mod world;
 
@@ -13,6 +15,7 @@ use std::{
 };
 
 pub use client::Client;
+pub use credentials::TOKEN_MODE;
 pub use mongod::Mongod;
 pub use proxy::Proxy;
 pub use serde_json::{Value, json};

@@ -1,5 +1,10 @@
 //! A TCP proxy in front of a test's own database, which the test can freeze or cut.
 
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{
@@ -21,6 +26,7 @@ enum State {
 pub struct Proxy {
     port: u16,
     state: watch::Sender<State>,
+    bytes: Arc<AtomicUsize>,
 }
 
 impl Proxy {
@@ -29,18 +35,21 @@ impl Proxy {
         let proxy = Self {
             port: listener.local_addr().unwrap().port(),
             state: watch::Sender::new(State::Open),
+            bytes: Arc::default(),
         };
         let state = proxy.state.clone();
+        let bytes = proxy.bytes.clone();
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
                 let server = TcpStream::connect(("127.0.0.1", upstream)).await.unwrap();
                 let ((from_client, to_client), (from_server, to_server)) =
                     (client.into_split(), server.into_split());
                 let (state, mut cut) = (state.clone(), state.subscribe());
+                let bytes = bytes.clone();
                 tokio::spawn(async move {
                     tokio::select! {
-                        _ = pump(from_client, to_server, &state) => {}
-                        _ = pump(from_server, to_client, &state) => {}
+                        _ = pump(from_client, to_server, &state, &bytes) => {}
+                        _ = pump(from_server, to_client, &state, &bytes) => {}
                         _ = cut.wait_for(|state| *state == State::Cut) => {}
                     }
                 });
@@ -51,6 +60,11 @@ impl Proxy {
 
     pub fn mongodb_uri(&self) -> String {
         format!("mongodb://127.0.0.1:{}/?directConnection=true", self.port)
+    }
+
+    /// How much has passed so far, in both directions.
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Ordering::Relaxed)
     }
 
     pub fn open(&self) {
@@ -78,6 +92,7 @@ async fn pump(
     mut from: OwnedReadHalf,
     mut to: OwnedWriteHalf,
     state: &watch::Sender<State>,
+    bytes: &AtomicUsize,
 ) -> Option<()> {
     let mut buffer = vec![0; 64 * 1024];
     loop {
@@ -91,6 +106,7 @@ async fn pump(
         {
             state.send_replace(State::Frozen);
         }
+        bytes.fetch_add(length, Ordering::Relaxed);
         to.write_all(&buffer[..length]).await.ok()?;
     }
 }

@@ -13,12 +13,20 @@ use tempfile::TempDir;
 use super::{Mongod, Server};
 
 /// Each collection's shard key, which on SQLite is the `owner` column.
-const OWNERS: [(&str, &str); 7] = [
+const OWNERS: &[(&str, &str)] = &[
     ("tricklists", "user.$id"),
     ("tricks", "list_id"),
     ("spotlists", "userId"),
     ("companion_profiles", "userId"),
+    ("mcp_trick_history", "rider"),
+    ("mcp_sessions", "rider"),
+    ("mcp_diary_index", "rider"),
+    ("mcp_spots", "rider"),
     ("mcp_receipts", "rider"),
+    ("mcp_tokens", "rider"),
+    ("mcp_links", "rider"),
+    ("mcp_link_codes", "rider"),
+    ("mcp_link_guesses", "_id"),
     ("mcp_locks", "_id"),
     ("mcp_vectors", "_id"),
 ];
@@ -52,7 +60,7 @@ impl World {
         let world = Self::on(&Mongod::shared_uri().await?).await;
         if std::env::var("TRICKBOOK_TEST_SHARDED").is_ok() {
             let database = &world.mongo.as_ref()?.1;
-            for (collection, key) in OWNERS {
+            for &(collection, key) in OWNERS {
                 let name = format!("{}.{collection}", database.name());
                 let shard = doc! { "shardCollection": name, "key": { key: "hashed" } };
                 database.client().database("admin").run_command(shard).await.unwrap();

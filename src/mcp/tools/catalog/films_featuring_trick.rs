@@ -1,20 +1,27 @@
-use super::views::FilmView;
-use crate::mcp::tools::prelude::*;
+//! `films_featuring_trick` finds the films that name a trick.
+
+use super::{search_reply::SearchReply, views::FilmView};
+use crate::{
+    catalog::films::{FilmPart, TrickInFilm},
+    mcp::{reply_size::ByteBudget, tools::prelude::*},
+};
+
+const NOTHING_FOUND: &str = "No film's title, tags or description names this trick, though a film \
+                             may still show it. search_films with a sport lists its films.";
 
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "films_featuring_trick",
         title: "Films with a trick",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Use for \"where can I see this trick\": films whose title, description or \
                       tags name it.",
     }
-    .runs(run)
+    .reads(run)
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct FilmsWithTrickArguments {
     trick_name: String,
     sport: Option<Sport>,
     #[serde(flatten)]
@@ -22,38 +29,53 @@ struct Arguments {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Answer {
-    trick: Subject,
+struct FilmsWithTrickResult {
+    trick: SoughtTrick,
     #[serde(flatten)]
-    films: Page<Featuring>,
+    films: SearchReply<FilmWithEvidence>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Subject {
+struct SoughtTrick {
     /// Null unless the name is that of exactly one trick in the catalogue.
     id: Option<String>,
     name: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Featuring {
+struct FilmWithEvidence {
     #[serde(flatten)]
     film: FilmView,
     /// The words that name the trick.
     evidence: String,
 }
 
-async fn run(call: Call, Arguments { trick_name, sport, paging }: Arguments) -> Result<Answer> {
+async fn run(call: Call, arguments: FilmsWithTrickArguments) -> Result<FilmsWithTrickResult> {
+    let FilmsWithTrickArguments { trick_name, sport, paging } = arguments;
     let tricks = call.catalog.tricks.referred_to(&trick_name, sport);
-    let names: Vec<_> =
-        tricks.iter().flat_map(|trick| trick.names()).chain([&*trick_name]).collect();
+    let mut names = vec![trick_name.as_str()];
+    names.extend(tricks.iter().flat_map(|trick| trick.names()));
     let sports: Vec<_> = tricks.iter().filter_map(|trick| trick.sport).chain(sport).collect();
-    let films = call.catalog.films_naming(&names, &sports, &paging)?;
-    let films = films
-        .map(|(film, evidence)| Featuring { film: FilmView::new(&film, call.site()), evidence });
+    let page = call.catalog.films.naming_trick(&names, &sports, &paging)?;
+
     let trick = match tricks.as_slice() {
-        [trick] => Subject { id: Some(trick.id.clone()), name: trick.name.clone() },
-        _ => Subject { id: None, name: trick_name },
+        [trick] => SoughtTrick { id: Some(trick.id.clone()), name: trick.name.clone() },
+        _ => SoughtTrick { id: None, name: trick_name },
     };
-    Ok(Answer { trick, films })
+    let mut budget = ByteBudget::new(call.page_bytes);
+    budget.reserve(&trick);
+    let films = SearchReply::new(page, budget, |found| FilmWithEvidence {
+        film: FilmView::new(found.film, call.site()),
+        evidence: evidence(found),
+    });
+    Ok(FilmsWithTrickResult { trick, films: films.with_hint_if_empty(NOTHING_FOUND) })
+}
+
+fn evidence(found: &TrickInFilm) -> String {
+    let part = match found.part {
+        FilmPart::Title => "title",
+        FilmPart::Tag => "tag",
+        FilmPart::Description => "description",
+    };
+    format!("{part}: {}", found.passage)
 }

@@ -1,34 +1,32 @@
+//! `get_event` shows one event in full.
+
 use super::views::EventView;
-use crate::{
-    domain::{Coordinates, records::Event},
-    mcp::tools::prelude::*,
-};
+use crate::{domain::Coordinates, mcp::tools::prelude::*};
 
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "get_event",
         title: "Get an event",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Get one event in full, with its venue and how to register, by an id or \
                       slug from search_events.",
     }
-    .runs(run)
+    .reads(run)
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct GetEventArguments {
     slug_or_id: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Answer {
-    event: WholeEvent,
+struct GetEventResult {
+    event: FullEventView,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct WholeEvent {
+struct FullEventView {
     #[serde(flatten)]
     summary: EventView,
     description: Option<String>,
@@ -39,20 +37,16 @@ struct WholeEvent {
     registration_url: Option<String>,
 }
 
-async fn run(call: Call, Arguments { slug_or_id }: Arguments) -> Result<Answer> {
-    let event = call.catalog.event(&slug_or_id)?;
-    let summary = EventView::new(&event, call.site());
-    let Event { description, series, organizer, venue, place, registration_url, .. } =
-        Event::clone(&event);
-    let coordinates = place.coordinates;
-    let event = WholeEvent {
-        summary,
-        description,
-        series,
-        organizer,
-        venue,
-        coordinates,
-        registration_url,
+async fn run(call: Call, arguments: GetEventArguments) -> Result<GetEventResult> {
+    let event = call.catalog.events.with_slug_or_id(&arguments.slug_or_id)?;
+    let details = FullEventView {
+        summary: EventView::new(event, None, call.site()),
+        description: event.description.clone(),
+        series: event.series.clone(),
+        organizer: event.organizer.clone(),
+        venue: event.venue.clone(),
+        coordinates: event.place.coordinates,
+        registration_url: event.registration_url.clone(),
     };
-    Ok(Answer { event })
+    Ok(GetEventResult { event: details })
 }

@@ -1,30 +1,31 @@
+//! `get_trick` shows all that is needed to teach one trick.
+
 use super::{
     one_trick,
     views::{TrickLink, TrickView},
 };
-use crate::{mcp::tools::prelude::*, rider::progress::Background};
+use crate::{mcp::tools::prelude::*, rider::background::RiderBackground};
 
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "get_trick",
         title: "Get a trick",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Use to teach one trick whose name is known: steps, tips, common mistakes, \
                       safety, tutorials and prerequisites.",
     }
-    .runs(run)
+    .reads(run)
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct GetTrickArguments {
     /// A name or alias works too.
     id_or_slug: String,
     sport: Option<Sport>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Answer {
+struct GetTrickResult {
     trick: WholeTrick,
 }
 
@@ -40,10 +41,11 @@ struct WholeTrick {
     related: Vec<TrickLink>,
 }
 
-async fn run(call: Call, Arguments { id_or_slug, sport }: Arguments) -> Result<Answer> {
+async fn run(call: Call, arguments: GetTrickArguments) -> Result<GetTrickResult> {
+    let GetTrickArguments { id_or_slug, sport } = arguments;
     // The store is asked about the rider only if that could settle something.
     let is_shared = call.catalog.tricks.referred_to(&id_or_slug, sport).len() > 1;
-    let background = if is_shared { call.background().await? } else { Background::default() };
+    let background = if is_shared { call.background().await? } else { RiderBackground::default() };
     let trick = one_trick(&call, &id_or_slug, sport, &background)?;
     let trick = WholeTrick {
         summary: TrickView::whole(trick, &call),
@@ -53,5 +55,5 @@ async fn run(call: Call, Arguments { id_or_slug, sport }: Arguments) -> Result<A
         safety: trick.safety.clone(),
         related: TrickLink::along(trick, &trick.related, &call),
     };
-    Ok(Answer { trick })
+    Ok(GetTrickResult { trick })
 }

@@ -1,34 +1,37 @@
+//! `learning_path` lists a trick's prerequisites in the order to learn them.
+
 use super::{one_trick, views::TrickLabel};
-use crate::{catalog::graph::has_landed, domain::Difficulty, mcp::tools::prelude::*};
+use crate::{catalog::tricks::has_landed, domain::Difficulty, mcp::tools::prelude::*};
 
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "learning_path",
         title: "Learning path",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Use for \"how do I get to this trick\": its prerequisites in the order to \
                       learn them, which of them the rider has landed, and the next one to work \
                       on.",
     }
-    .runs(run)
+    .reads(run)
     .with_view()
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct LearningPathArguments {
     target_trick: String,
     sport: Option<Sport>,
     /// Levels of prerequisites. Default 12.
-    #[schemars(range(min = 1, max = 50))]
+    #[schemars(range(max = 50))]
     max_depth: Option<usize>,
+    /// Go by this list alone, such as a student's.
+    list_name: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Answer {
+struct LearningPathResult {
     target: TrickLabel,
     /// Each after its prerequisites, and the target last.
-    path: Vec<Step>,
+    path: Vec<PathStep>,
     /// The first step that is neither landed nor needed for something landed.
     next: Option<TrickLabel>,
     /// max_depth left earlier steps out.
@@ -36,7 +39,7 @@ struct Answer {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Step {
+struct PathStep {
     id: String,
     name: String,
     difficulty: Option<Difficulty>,
@@ -44,21 +47,19 @@ struct Step {
     requires: Vec<String>,
 }
 
-async fn run(
-    call: Call,
-    Arguments { target_trick, sport, max_depth }: Arguments,
-) -> Result<Answer> {
-    let (tricks, background) = (&call.catalog.tricks, call.background().await?);
+async fn run(call: Call, arguments: LearningPathArguments) -> Result<LearningPathResult> {
+    let LearningPathArguments { target_trick, sport, max_depth, list_name } = arguments;
+    let (tricks, background) = (&call.catalog.tricks, call.background_by(list_name).await?);
     let target = one_trick(&call, &target_trick, sport, &background)?;
     let path = tricks.path_to(target, max_depth.unwrap_or(12), &background.repertoire);
-    let steps = path.steps.iter().map(|trick| Step {
+    let steps = path.steps.iter().map(|trick| PathStep {
         id: trick.id.clone(),
         name: trick.name.clone(),
         difficulty: trick.difficulty,
         completed: has_landed(&background.repertoire, trick),
-        requires: tricks.needs(trick).map(|needed| needed.name.clone()).collect(),
+        requires: tricks.prerequisites(trick).map(|needed| needed.name.clone()).collect(),
     });
-    Ok(Answer {
+    Ok(LearningPathResult {
         target: TrickLabel::new(target),
         path: steps.collect(),
         next: path.next.map(|next| TrickLabel::new(next)),

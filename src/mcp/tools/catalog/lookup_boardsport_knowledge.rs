@@ -1,25 +1,30 @@
+//! `lookup_boardsport_knowledge` gives background on a sport, by topic or by question.
+
+use super::search_reply::SearchReply;
 use crate::{
-    catalog::knowledge::Question,
+    catalog::knowledge::{KnowledgeAnswer, KnowledgeQuestion},
     domain::{Topic, records::Knowledge},
     embedding::MatchedBy,
-    mcp::tools::prelude::*,
+    mcp::{reply_size::ByteBudget, tools::prelude::*},
 };
 
+const NOTHING_FOUND: &str =
+    "No entry fits. Try other words in English, or pass only a sport and a topic.";
+
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "lookup_boardsport_knowledge",
         title: "Look up knowledge",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Use for background on a sport: magazines, Instagram accounts, big \
                       contests, culture, gear, safety and slang. Pass a sport and topic, or a \
                       question as query.",
     }
-    .runs(run)
+    .reads(run)
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct KnowledgeArguments {
     sport: Option<Sport>,
     topic: Option<Topic>,
     /// Matched by meaning as well as by words.
@@ -30,16 +35,16 @@ struct Arguments {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Answer {
+struct KnowledgeResult {
     #[serde(flatten)]
-    page: Page<Found>,
+    page: SearchReply<KnowledgeView>,
     /// How a query was matched. "keywords" while the embedding model is absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     matched_by: Option<MatchedBy>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Found {
+struct KnowledgeView {
     sport: Sport,
     topic: Topic,
     title: String,
@@ -49,16 +54,17 @@ struct Found {
     credit: Option<String>,
 }
 
-async fn run(call: Call, Arguments { sport, topic, query, paging }: Arguments) -> Result<Answer> {
+async fn run(call: Call, arguments: KnowledgeArguments) -> Result<KnowledgeResult> {
+    let KnowledgeArguments { sport, topic, query, paging } = arguments;
     if sport.is_none() && query.is_none() {
         return Err(Failure::invalid("Pass a sport or a query."));
     }
-    let question = Question::new(sport, topic, query);
-    let (page, matched_by) =
-        call.catalog.knowledge.look_up(&question, call.embedder(), &paging).await?;
-    let page = page.map(|entry| {
+    let question = KnowledgeQuestion::new(sport, topic, query);
+    let KnowledgeAnswer { page, matched_by } =
+        call.catalog.knowledge.look_up(&question, &paging, call.embedder()).await?;
+    let page = SearchReply::new(page, ByteBudget::new(call.page_bytes), |entry| {
         let Knowledge { sport, topic, title, text, url, credit, .. } = entry.knowledge.clone();
-        Found { sport, topic, title, text, url, credit }
+        KnowledgeView { sport, topic, title, text, url, credit }
     });
-    Ok(Answer { page, matched_by })
+    Ok(KnowledgeResult { page: page.with_hint_if_empty(NOTHING_FOUND), matched_by })
 }

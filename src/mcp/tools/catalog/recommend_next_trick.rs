@@ -1,38 +1,41 @@
+//! `recommend_next_trick` suggests what a rider could learn next.
+
 use super::{one_trick, views::TrickLabel};
 use crate::{
-    catalog::graph::{Recommendation, has_landed},
+    catalog::tricks::{Recommendation, has_landed},
     mcp::tools::prelude::*,
 };
 
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "recommend_next_trick",
         title: "Recommend a trick",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Use for \"what should I learn next\". With no arguments it goes by all \
                       that the rider has landed; with trick_name, by that trick.",
     }
-    .runs(run)
+    .reads(run)
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct RecommendArguments {
     /// A trick that the rider can do.
     trick_name: Option<String>,
     sport: Option<Sport>,
-    #[schemars(range(min = 1, max = 50))]
+    #[schemars(range(max = 50))]
     limit: Option<usize>,
+    /// Go by this list alone, such as a student's.
+    list_name: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Answer {
-    basis: Basis,
-    recommendations: Vec<Recommended>,
+struct RecommendResult {
+    basis: RecommendationBasis,
+    recommendations: Vec<RecommendationView>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Basis {
+struct RecommendationBasis {
     /// As asked, or else the rider's main sport, or else the catalogue's largest.
     sport: Option<Sport>,
     trick: Option<String>,
@@ -41,31 +44,33 @@ struct Basis {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Recommended {
+struct RecommendationView {
     #[serde(flatten)]
     trick: TrickLabel,
     reason: String,
 }
 
-async fn run(call: Call, Arguments { trick_name, sport, limit }: Arguments) -> Result<Answer> {
-    let (tricks, background) = (&call.catalog.tricks, call.background().await?);
+async fn run(call: Call, arguments: RecommendArguments) -> Result<RecommendResult> {
+    let RecommendArguments { trick_name, sport, limit, list_name } = arguments;
+    let (tricks, background) = (&call.catalog.tricks, call.background_by(list_name).await?);
     let base = trick_name.map(|name| one_trick(&call, &name, sport, &background)).transpose()?;
     let sport = match base {
         Some(base) => base.sport,
         None => sport.or(background.main_sport()).or_else(|| tricks.largest_sport()),
     };
-    let landed = tricks
-        .all()
-        .iter()
-        .filter(|it| it.sport == sport && has_landed(&background.repertoire, it));
-    let landed = landed.map(|trick| trick.name.clone()).collect();
-    let recommendations = (tricks.recommend(base, sport, &background.repertoire).into_iter())
-        .take(limit.unwrap_or(5))
-        .map(|Recommendation { trick, reason }| Recommended {
-            trick: TrickLabel::new(trick),
-            reason,
-        })
-        .collect();
-    let basis = Basis { sport, trick: base.map(|base| base.name.clone()), landed };
-    Ok(Answer { basis, recommendations })
+    let in_sport = tricks.all().iter().filter(|trick| trick.sport == sport);
+    let landed = in_sport.filter(|trick| has_landed(&background.repertoire, trick));
+    let basis = RecommendationBasis {
+        sport,
+        trick: base.map(|base| base.name.clone()),
+        landed: landed.map(|trick| trick.name.clone()).collect(),
+    };
+
+    let ranked = tricks.recommend(base, sport, &background.repertoire);
+    let show = |recommendation: &Recommendation| RecommendationView {
+        trick: TrickLabel::new(recommendation.trick),
+        reason: recommendation.reason(),
+    };
+    let recommendations = ranked.iter().take(limit.unwrap_or(5)).map(show).collect();
+    Ok(RecommendResult { basis, recommendations })
 }

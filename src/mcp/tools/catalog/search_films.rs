@@ -1,20 +1,27 @@
-use super::views::FilmView;
-use crate::{catalog::films::FilmSearch, mcp::tools::prelude::*};
+//! `search_films` finds films by words, sport and year.
+
+use super::{search_reply::SearchReply, views::FilmView};
+use crate::{
+    catalog::films::FilmSearch,
+    mcp::{reply_size::ByteBudget, tools::prelude::*},
+};
+
+const NOTHING_FOUND: &str = "No film in the catalogue fits. Try only a title, a rider or a \
+                             producer, or pass only a sport to see its films.";
 
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "search_films",
         title: "Search films",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Find boardsport films and videos to watch, by title, rider, producer, \
                       sport or year.",
     }
-    .runs(run)
+    .reads(run)
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct SearchFilmsArguments {
     query: Option<String>,
     sport: Option<Sport>,
     #[schemars(range(min = 1800, max = 3000))]
@@ -23,10 +30,11 @@ struct Arguments {
     paging: Paging,
 }
 
-async fn run(
-    call: Call,
-    Arguments { query, sport, year, paging }: Arguments,
-) -> Result<Page<FilmView>> {
-    let page = call.catalog.search_films(&FilmSearch { text: query, sport, year }, &paging)?;
-    Ok(page.map(|film| FilmView::new(&film, call.site())))
+async fn run(call: Call, arguments: SearchFilmsArguments) -> Result<SearchReply<FilmView>> {
+    let SearchFilmsArguments { query, sport, year, paging } = arguments;
+    let search = FilmSearch { text: query, sport, year };
+    let page = call.catalog.films.search(&search, &paging, call.embedder()).await?;
+    let budget = ByteBudget::new(call.page_bytes);
+    let reply = SearchReply::new(page, budget, |found| FilmView::new(&found.film, call.site()));
+    Ok(reply.with_hint_if_empty(NOTHING_FOUND))
 }

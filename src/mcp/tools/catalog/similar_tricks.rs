@@ -1,37 +1,38 @@
+//! `similar_tricks` finds the tricks that are most like one trick.
+
 use super::{one_trick, views::TrickLabel};
 use crate::{
-    catalog::graph::{Likeness, has_landed},
+    catalog::tricks::{SimilarTrick, has_landed},
     mcp::tools::prelude::*,
 };
 
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "similar_tricks",
         title: "Similar tricks",
         toolset: Toolset::Catalog,
-        effect: Effect::Reads,
         description: "Use for \"what else is like this trick\": tricks of the same sport and \
                       family, with why, and whether the rider has landed each.",
     }
-    .runs(run)
+    .reads(run)
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct SimilarTricksArguments {
     trick_name: String,
     sport: Option<Sport>,
-    #[schemars(range(min = 1, max = 50))]
+    #[schemars(range(max = 50))]
     limit: Option<usize>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Answer {
+struct SimilarTricksResult {
     base: TrickLabel,
-    results: Vec<Similar>,
+    results: Vec<SimilarTrickView>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Similar {
+struct SimilarTrickView {
     #[serde(flatten)]
     trick: TrickLabel,
     /// From 0 to 1.
@@ -40,13 +41,14 @@ struct Similar {
     completed: bool,
 }
 
-async fn run(call: Call, Arguments { trick_name, sport, limit }: Arguments) -> Result<Answer> {
+async fn run(call: Call, arguments: SimilarTricksArguments) -> Result<SimilarTricksResult> {
+    let SimilarTricksArguments { trick_name, sport, limit } = arguments;
     let background = call.background().await?;
     let base = one_trick(&call, &trick_name, sport, &background)?;
     let alike = call.catalog.tricks.similar_to(base).into_iter().take(limit.unwrap_or(5));
-    let results = alike.map(|Likeness { trick, similarity, reason }| {
+    let results = alike.map(|SimilarTrick { trick, similarity, reason }| {
         let completed = has_landed(&background.repertoire, trick);
-        Similar { trick: TrickLabel::new(trick), similarity, reason, completed }
+        SimilarTrickView { trick: TrickLabel::new(trick), similarity, reason, completed }
     });
-    Ok(Answer { base: TrickLabel::new(base), results: results.collect() })
+    Ok(SimilarTricksResult { base: TrickLabel::new(base), results: results.collect() })
 }

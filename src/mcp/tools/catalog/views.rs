@@ -1,11 +1,14 @@
-//! Catalogue records as more than one tool shows them.
+//! The JSON shapes of the catalogue's records that more than one tool shows.
+//!
+//! Each lists its fields by name, so a field that is added to a record is not shown by accident.
 
 use jiff::Timestamp;
 
 use crate::{
+    catalog::places::point_of,
     domain::{
         Coordinates, Difficulty,
-        records::{Edge, Event, Film, Spot, Trick},
+        records::{Edge, Event, Film, Spot, Trick, Tutorial},
     },
     mcp::{Site, links, tools::prelude::*},
 };
@@ -40,6 +43,9 @@ pub struct SpotView {
     #[serde(skip_serializing_if = "Option::is_none")]
     distance_km: Option<f64>,
     map_url: String,
+    /// It is one of the rider's own spots.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    private: bool,
     #[serde(flatten)]
     provenance: Provenance,
 }
@@ -47,6 +53,7 @@ pub struct SpotView {
 impl SpotView {
     pub fn new(spot: &Spot, from: Option<Coordinates>, site: &Site) -> Self {
         let at = spot.place.coordinates;
+        let web_url = site.spot(spot).filter(|_| !spot.is_private);
         Self {
             id: spot.id.clone(),
             name: spot.name.clone(),
@@ -59,11 +66,17 @@ impl SpotView {
             description: spot.description.clone(),
             latitude: at.map(Coordinates::latitude),
             longitude: at.map(Coordinates::longitude),
-            distance_km: from.zip(at).map(|(from, at)| (from.km_to(at) * 100.0).round() / 100.0),
-            map_url: links::map(spot),
-            provenance: Provenance { web_url: site.spot(spot), credit: spot.credit.clone() },
+            distance_km: distance_km(from, at),
+            map_url: links::map_url(spot),
+            private: spot.is_private,
+            provenance: Provenance { web_url, credit: spot.credit.clone() },
         }
     }
+}
+
+/// It is rounded to ten metres.
+fn distance_km(from: Option<Coordinates>, to: Option<Coordinates>) -> Option<f64> {
+    Some((from?.km_to(to?) * 100.0).round() / 100.0)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -77,8 +90,12 @@ pub struct TrickLabel {
 
 impl TrickLabel {
     pub fn new(trick: &Trick) -> Self {
-        let (id, name, category) = (trick.id.clone(), trick.name.clone(), trick.category.clone());
-        Self { id, name, category, difficulty: trick.difficulty }
+        Self {
+            id: trick.id.clone(),
+            name: trick.name.clone(),
+            category: trick.category.clone(),
+            difficulty: trick.difficulty,
+        }
     }
 }
 
@@ -99,12 +116,10 @@ impl TrickLink {
         }
     }
 
+    /// Links to the tricks that `edges` lead to from `trick`.
     pub fn along(trick: &Trick, edges: &[Edge], call: &Call) -> Vec<Self> {
-        call.catalog
-            .tricks
-            .follow(trick, edges)
-            .map(|(to, edge)| Self::new(to, Some(edge)))
-            .collect()
+        let targets = call.catalog.tricks.follow(trick, edges);
+        targets.map(|(target, edge)| Self::new(target, Some(edge))).collect()
     }
 }
 
@@ -113,6 +128,13 @@ struct TutorialView {
     title: Option<String>,
     platform: Option<String>,
     url: String,
+}
+
+impl TutorialView {
+    fn new(tutorial: &Tutorial) -> Self {
+        let Tutorial { title, platform, url } = tutorial.clone();
+        Self { title, platform, url }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -140,20 +162,17 @@ impl TrickView {
         Self::with_next_steps(trick, usize::MAX, call)
     }
 
-    fn with_next_steps(trick: &Trick, most: usize, call: &Call) -> Self {
-        let next_steps = call.catalog.tricks.next_steps(trick).into_iter().take(most);
-        let stated = |next: &Trick| trick.next_steps.iter().find(|edge| edge.trick_id == next.id);
-        let tutorials = trick.tutorials.iter().cloned();
+    fn with_next_steps(trick: &Trick, max_next_steps: usize, call: &Call) -> Self {
+        let next_steps = call.catalog.tricks.next_steps(trick).iter().take(max_next_steps);
+        let edge_to = |next: &Trick| trick.next_steps.iter().find(|edge| edge.trick_id == next.id);
         Self {
             label: TrickLabel::new(trick),
             aliases: trick.aliases.clone(),
             description: trick.description.clone(),
             steps: trick.steps.clone(),
-            tutorials: tutorials
-                .map(|it| TutorialView { title: it.title, platform: it.platform, url: it.url })
-                .collect(),
+            tutorials: trick.tutorials.iter().map(TutorialView::new).collect(),
             prerequisites: TrickLink::along(trick, &trick.prerequisites, call),
-            next_steps: next_steps.map(|next| TrickLink::new(next, stated(next))).collect(),
+            next_steps: next_steps.map(|next| TrickLink::new(next, edge_to(next))).collect(),
             provenance: Provenance {
                 web_url: call.site().trick(trick),
                 credit: trick.credit.clone(),
@@ -175,14 +194,19 @@ pub struct EventView {
     timezone: Option<String>,
     sports: Vec<Sport>,
     location: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    distance_km: Option<f64>,
     registration_status: Option<String>,
     #[serde(flatten)]
     provenance: Provenance,
 }
 
 impl EventView {
-    pub fn new(event: &Event, site: &Site) -> Self {
-        let location = event.venue.clone().into_iter().chain(event.place.label());
+    pub fn new(event: &Event, from: Option<Coordinates>, site: &Site) -> Self {
+        let location = match (&event.venue, event.place.label()) {
+            (Some(venue), Some(place)) => Some(format!("{venue}, {place}")),
+            (venue, place) => venue.clone().or(place),
+        };
         Self {
             id: event.id.clone(),
             title: event.title.clone(),
@@ -191,7 +215,8 @@ impl EventView {
             ends_at: event.ends_at,
             timezone: event.timezone.clone(),
             sports: event.sports.clone(),
-            location: location.reduce(|venue, place| format!("{venue}, {place}")),
+            location,
+            distance_km: from.and_then(|_| distance_km(from, point_of(&event.place))),
             registration_status: event.registration_status.clone(),
             provenance: Provenance { web_url: site.event(event), credit: event.credit.clone() },
         }

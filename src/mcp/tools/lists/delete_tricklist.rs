@@ -1,21 +1,39 @@
-use super::WhichList;
+//! `delete_tricklist` deletes a list with its tricks.
+
+use super::ListArguments;
 use crate::{
+    domain::text::counted,
     mcp::tools::prelude::*,
-    rider::lists::{DeleteList, DeletedList},
+    rider::lists::{DeleteList, ListDeleted},
 };
 
 pub fn tool() -> Tool {
-    About {
-        name: DeleteList::TOOL,
+    ToolSpec {
+        name: "delete_tricklist",
         title: "Delete a list",
         toolset: Toolset::Lists,
-        effect: Effect::Alters,
         description: "Delete a whole list with its tricks. To take only some tricks off, use \
                       update_tricklist.",
     }
-    .runs(run)
+    .writes(WriteKind::Destructive, run)
 }
 
-async fn run(call: Call, list: WhichList) -> Result<Outcome<DeletedList>> {
-    call.write(DeleteList(list.required()?)).await
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct DeleteListResult {
+    list_id: String,
+    name: String,
+    total_tricks: usize,
+}
+
+async fn run(call: WriteCall, list: ListArguments) -> Result<WriteResult<DeleteListResult>> {
+    call.commit(&DeleteList { list: list.required()? }, describe).await
+}
+
+fn describe(deleted: ListDeleted) -> WriteReply<DeleteListResult> {
+    let ListDeleted { list_id, title, trick_count } = deleted;
+    WriteReply {
+        message: format!("Deleted \"{title}\" and its {}.", counted(trick_count, "trick")),
+        result: DeleteListResult { list_id, name: title, total_tricks: trick_count },
+    }
 }

@@ -1,37 +1,69 @@
-use super::WhichList;
+//! `get_user_tricklists` shows a rider's lists with their tricks.
+
+use super::{
+    ListArguments,
+    list_pages::{ListCursor, ListView, ListsPage, cursors_for},
+};
 use crate::{
     domain::TrickStatus,
-    mcp::tools::prelude::*,
-    rider::lists::{Lists, ListsWanted},
+    mcp::{reply_size::ByteBudget, tools::prelude::*},
 };
 
+const DEFAULT_LISTS_PER_PAGE: usize = 25;
+
 pub fn tool() -> Tool {
-    About {
+    ToolSpec {
         name: "get_user_tricklists",
         title: "Show trick lists",
         toolset: Toolset::Lists,
-        effect: Effect::Reads,
         description: "Show the rider's own trick lists, with each trick's status and notes. With \
                       no arguments it gives them all. Not needed before a change: the other \
                       tools take names.",
     }
-    .runs(run)
+    .reads(run)
     .with_view()
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Arguments {
+struct GetListsArguments {
     #[serde(flatten)]
-    list: WhichList,
+    list: ListArguments,
     /// Show only tricks with this status.
     status: Option<TrickStatus>,
     /// Lists a page. Default 25.
-    #[schemars(range(min = 1, max = 50))]
+    #[schemars(range(max = 50))]
     limit: Option<usize>,
-    /// nextCursor of the previous page.
     cursor: Option<String>,
 }
 
-async fn run(call: Call, Arguments { list, status, limit, cursor }: Arguments) -> Result<Lists> {
-    call.rider()?.lists(&ListsWanted { list: list.if_any(), status, limit, cursor }).await
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct GetListsResult {
+    total_list_count: usize,
+    lists: Vec<ListView>,
+    /// More lists or tricks follow at nextCursor.
+    truncated: bool,
+    next_cursor: Option<String>,
+}
+
+async fn run(call: Call, arguments: GetListsArguments) -> Result<GetListsResult> {
+    let GetListsArguments { list, status, limit, cursor } = arguments;
+    let only_list = list.optional();
+    let cursors = cursors_for(only_list.as_ref(), status);
+    let start: Option<ListCursor> = cursors.read(cursor.as_deref())?;
+
+    let first_list = start.as_ref().map(|start| &start.list);
+    let max_lists = limit.unwrap_or(DEFAULT_LISTS_PER_PAGE);
+    let rider = call.rider().await?;
+    let read =
+        rider.read_lists(only_list.as_ref(), first_list, max_lists).await.map_err(explain)?;
+
+    let page = ListsPage::new(read.lists, start.as_ref(), status, ByteBudget::new(call.page_bytes));
+    let next = page.next.or(read.next_list.map(ListCursor::at_start_of));
+    Ok(GetListsResult {
+        total_list_count: read.total_list_count,
+        lists: page.lists,
+        truncated: next.is_some(),
+        next_cursor: next.map(|next| cursors.write(next)),
+    })
 }

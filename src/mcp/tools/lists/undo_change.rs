@@ -1,26 +1,45 @@
+//! `undo_change` takes back an earlier write.
+
 use crate::{
     mcp::tools::prelude::*,
-    rider::undo::{UndoChange, Undone},
+    rider::undo::{ChangeUndone, UndoChange},
 };
 
 pub fn tool() -> Tool {
-    About {
-        name: UndoChange::TOOL,
+    ToolSpec {
+        name: "undo_change",
         title: "Undo a change",
         toolset: Toolset::Lists,
-        effect: Effect::Alters,
-        description: "Use for \"undo that\": takes back a change to lists or saved spots from \
-                      the last 7 days.",
+        description: "Use for \"undo that\": takes back a change of the last 7 days to lists, \
+                      sessions or spots.",
     }
-    .runs(run)
+    .writes(WriteKind::Destructive, run)
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Arguments {
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct UndoArguments {
     /// The changeId in a write's result, or in get_progress.
     change_id: String,
 }
 
-async fn run(call: Call, Arguments { change_id }: Arguments) -> Result<Outcome<Undone>> {
-    call.write(UndoChange(change_id)).await
+#[derive(Serialize, JsonSchema)]
+struct UndoResult {
+    /// False if it had been undone before.
+    undone: bool,
+    /// The tool that made the change.
+    tool: String,
+}
+
+async fn run(call: WriteCall, arguments: UndoArguments) -> Result<WriteResult<UndoResult>> {
+    call.commit(&UndoChange { change_id: arguments.change_id }, describe).await
+}
+
+fn describe(change: ChangeUndone) -> WriteReply<UndoResult> {
+    let message = if change.was_already_undone {
+        "That change was undone already.".to_owned()
+    } else {
+        format!("Undid this: {}", change.message)
+    };
+    let result = UndoResult { undone: !change.was_already_undone, tool: change.action };
+    WriteReply { message, result }
 }

@@ -1,4 +1,4 @@
-//! Tools over what is remembered of a rider.
+//! The tools for what is remembered of a rider.
 
 mod forget_user_info;
 mod recall_user_info;

@@ -1,18 +1,24 @@
 //! A service, a scripted model, and the companion's processes between them. All are on loopback.
 
 mod bot_api;
+mod form;
 mod model;
 mod relay;
+mod senses;
 
 use std::{fs, process::Stdio};
 
 use tokio::{io::AsyncWriteExt, net::TcpListener, process::Child};
 
-pub use bot_api::{BotApi, TOKEN};
-pub use model::{Answer, Model, calls, result_of, says, system_prompt};
+pub use bot_api::{BotApi, LONE_SURROGATE, SentMedium, TOKEN};
+pub use model::{
+    Answer, Model, Window, calls, context, prompt_tokens, result_of, said, says, system_prompt,
+    tool_names,
+};
 pub use relay::{Hold, Relay};
+pub use senses::{SenseApi, picture, voice_note, words_in};
 
-use crate::support::{Ran, Server, Value, World, eventually, json};
+use crate::support::{Ran, Server, Value, World, column, eventually, json};
 
 pub struct Rig {
     pub world: World,
@@ -54,6 +60,21 @@ impl Rig {
         ran
     }
 
+    /// A Telegram bot for these people.
+    pub async fn bot(&self, api: &BotApi, people: &str, more: &[(&str, &str)]) -> Running {
+        let settings = [
+            ("TELEGRAM_API_URL", api.url.as_str()),
+            ("TELEGRAM_BOT_TOKEN", TOKEN),
+            ("TELEGRAM_ALLOWED_USERS", people),
+        ];
+        self.start(&["telegram"], "", &[&settings, more].concat()).await
+    }
+
+    pub async fn facts(&self, rider: &str) -> Vec<String> {
+        let recalled = self.server.rider(rider).call("recall_user_info", json!({})).await;
+        column(&recalled["facts"], "text").into_iter().map(String::from).collect()
+    }
+
     pub async fn interactions(&self, rider: &str) -> Value {
         let (client, uri) = (self.server.rider(rider), "trickbook://rider/profile");
         let read = client.rpc("resources/read", json!({ "uri": uri })).await;
@@ -92,9 +113,19 @@ impl Running {
         Ran { ok: status.success(), stdout: read("out"), stderr: read("err") }
     }
 
+    pub fn has_logged(&self, words: &str) -> bool {
+        fs::read_to_string(self.output.path().join("err")).unwrap().contains(words)
+    }
+
+    pub fn signal(&self, name: &str) {
+        let id = self.process.id().unwrap().to_string();
+        assert!(
+            std::process::Command::new("kill").args(["-s", name, &id]).status().unwrap().success()
+        );
+    }
+
     pub async fn until_logged(&self, words: &str) {
-        let log = || fs::read_to_string(self.output.path().join("err")).unwrap();
-        eventually(words, async || log().contains(words).then_some(())).await;
+        eventually(words, async || self.has_logged(words).then_some(())).await;
     }
 
     pub async fn kill(mut self) -> Ran {

@@ -1,0 +1,1 @@
+"""Checks and measurements of the companion that are too long, or too heavy, for CI."""

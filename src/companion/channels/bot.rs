@@ -1,0 +1,116 @@
+//! Running a channel that many people write to: its inbox, its worker, and stopping in good order.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use futures_util::future::join_all;
+use tokio::time::timeout;
+
+use crate::{
+    companion::{
+        channel::Channel,
+        message::{IncomingMessage, ThreadKey},
+        servers::{McpConnection, service::check_riders_are_kept_apart},
+        settings::CompanionFlags,
+        threads::{Job, JobTask, Threads},
+        worker::{Admission, ServiceAccess, Worker},
+    },
+    telemetry::traces,
+};
+
+const STOP_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Where a channel puts what it receives. It is cheap to clone, and can be sent to other tasks.
+#[derive(Clone)]
+pub struct Inbox {
+    threads: Arc<Threads>,
+    admission: Arc<Admission>,
+    channel: &'static str,
+    rider_prefix: &'static str,
+}
+
+impl Inbox {
+    /// Once this has succeeded the message will be answered, so the channel may confirm it.
+    pub async fn store(&self, mut message: IncomingMessage) -> Result<()> {
+        // A stranger is owed a refusal, but their words are not ours to keep.
+        if !self.admission.admits(&message.person) {
+            message.parts.clear();
+        }
+        let thread = ThreadKey {
+            channel: self.channel.to_owned(),
+            person: message.person.clone(),
+            audience: message.audience,
+        };
+        let rider = format!("{}{}", self.rider_prefix, message.person);
+        self.threads.receive(&thread, &rider, &message).await
+    }
+
+    /// Runs `poll` in one replica at a time, and in another if that one dies. It returns only what
+    /// `poll` does. `account` tells apart two bots of one channel.
+    pub async fn poll_in_one_replica(
+        &self,
+        account: &str,
+        poll: impl AsyncFn() -> Result<()>,
+    ) -> Result<()> {
+        let job = Job::new(&ThreadKey::private(self.channel, account), "", JobTask::Receive);
+        loop {
+            let lease = self.threads.claim_when_free(&job).await;
+            let held = lease.hold_during(async { Ok(poll().await) }).await;
+            // If this fails, the lease runs out by itself.
+            let _ = lease.release(None).await;
+            match held {
+                Ok(polled) => return polled,
+                Err(cause) => tracing::warn!(%cause, "another replica may be polling now"),
+            }
+        }
+    }
+}
+
+/// Answers the channel's people until `stop`, or until `receive` ends. A turn that is cut short is
+/// finished by another replica, or by the next run.
+pub async fn run_bot<C: Channel>(
+    flags: &CompanionFlags,
+    channel: &C,
+    admission: Admission,
+    receive: impl AsyncFnOnce(Inbox) -> Result<()>,
+    stop: impl Future<Output = ()>,
+) -> Result<()> {
+    let companion = flags.companion(false)?;
+    let outside_servers = flags.outside_servers()?;
+    let _traces = traces::init("trickbook-companion")?;
+    let threads = Arc::new(Threads::open(&flags.thread_store(), C::NAME).await?);
+    threads.start_maintenance();
+
+    let admission = Arc::new(admission);
+    let inbox = Inbox {
+        threads: threads.clone(),
+        admission: admission.clone(),
+        channel: C::NAME,
+        rider_prefix: C::RIDER_PREFIX,
+    };
+    let worker = Worker {
+        companion: &companion,
+        threads: &threads,
+        channel,
+        admission: &admission,
+        daily_limits: flags.daily_limits(),
+        service: ServiceAccess::PerRider(&flags.endpoint),
+        outside_servers: &outside_servers,
+    };
+    let serve = async {
+        check_riders_are_kept_apart(&flags.endpoint, &format!("{}0", C::RIDER_PREFIX)).await?;
+        tokio::select! {
+            received = receive(inbox) => received,
+            () = worker.run(|job| job.task == JobTask::Answer) => Ok(()),
+            () = worker.run(|job| job.task != JobTask::Answer) => Ok(()),
+        }
+    };
+    let outcome = tokio::select! {
+        outcome = serve => outcome,
+        () = stop => Ok(()),
+    };
+
+    let _ = timeout(STOP_TIMEOUT, threads.give_up_leases()).await;
+    join_all(outside_servers.iter().map(McpConnection::close)).await;
+    outcome
+}

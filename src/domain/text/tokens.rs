@@ -1,0 +1,188 @@
+//! Folds case and accents out of a text, and cuts it into runs of letters, digits and symbols.
+
+use unicode_normalization::{
+    UnicodeNormalization,
+    char::{decompose_compatible, is_combining_mark},
+};
+
+/// A ligature that stands for more characters than this is left as it is. U+FDFA alone stands for
+/// 18, which would make a text of permitted length 18 times the work.
+const MAX_EXPANSION: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CharClass {
+    Letter,
+    Digit,
+    /// A letter of a script that puts no spaces between words.
+    Unspaced,
+    /// An emoji, for example. It tells two names apart, but is not searched for.
+    Symbol,
+}
+
+/// A run of characters of one class. A run of letters may have apostrophes inside it.
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub class: CharClass,
+    pub text: &'a str,
+    /// The spaces and punctuation between the previous token and this one.
+    pub gap_before: &'a str,
+}
+
+/// The tokens of a text that has been through [`fold`].
+#[derive(Clone)]
+pub struct Tokens<'a> {
+    rest: &'a str,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(folded: &'a str) -> Self {
+        Self { rest: folded }
+    }
+
+    /// The text after the last token that was returned.
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        let mut characters = self.rest.char_indices();
+        let (start, class) =
+            characters.find_map(|(offset, character)| Some((offset, class_of(character)?)))?;
+        let continues = |character| {
+            class_of(character) == Some(class) || (class == CharClass::Letter && character == '\'')
+        };
+        let (gap_before, from_token) = self.rest.split_at(start);
+        let length = from_token.find(|character| !continues(character));
+        let (text, rest) = from_token.split_at(length.unwrap_or(from_token.len()));
+        self.rest = rest;
+        Some(Token { class, text, gap_before })
+    }
+}
+
+/// Returns `None` for spaces and punctuation.
+fn class_of(character: char) -> Option<CharClass> {
+    match character {
+        'a'..='z' => Some(CharClass::Letter),
+        '0'..='9' => Some(CharClass::Digit),
+        '+' | '#' => Some(CharClass::Symbol),
+        _ if character.is_ascii() => None,
+        _ if is_unspaced(character) && character.is_alphabetic() => Some(CharClass::Unspaced),
+        _ if character.is_numeric() => Some(CharClass::Digit),
+        _ if character.is_alphabetic() || is_combining_mark(character) => {
+            Some(if is_unspaced(character) { CharClass::Unspaced } else { CharClass::Letter })
+        }
+        // These are the Unicode blocks that hold punctuation.
+        '\u{80}'..='\u{BF}' | '\u{2000}'..='\u{206F}' | '\u{3000}'..='\u{30FF}' => None,
+        _ => Some(CharClass::Symbol),
+    }
+}
+
+/// Whether the letter belongs to a script in which words are not reliably set apart by spaces.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter,
+        '\u{0E00}'..='\u{0EFF}' // Thai and Lao
+        | '\u{1000}'..='\u{109F}' // Myanmar
+        | '\u{1780}'..='\u{17FF}' // Khmer
+        | '\u{3005}'..='\u{30FF}' // Kana
+        | '\u{3400}'..='\u{9FFF}' | '\u{20000}'..='\u{3FFFF}' // Han
+        | '\u{AC00}'..='\u{D7AF}' // Hangul
+    )
+}
+
+/// Removes case and accents, and writes each kind of quote, dash and slash in its ASCII form.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_ascii() {
+            push_plain(&mut folded, character.to_ascii_lowercase());
+        } else {
+            push_decomposed(&mut folded, character);
+        }
+    }
+    if folded.is_ascii() { folded } else { folded.nfc().collect() }
+}
+
+fn push_decomposed(folded: &mut String, character: char) {
+    let mut part_count = 0;
+    let mut is_unchanged = true;
+    decompose_compatible(character, |part| {
+        part_count += 1;
+        is_unchanged &= part == character;
+    });
+    if part_count > MAX_EXPANSION {
+        folded.push(character);
+        return;
+    }
+
+    // Without a space, "1½" would decompose to "11/2", and "10²" to "102".
+    let is_wide_digit = matches!(character, '０'..='９' | '\u{1D7CE}'..='\u{1D7FF}');
+    let is_whole_number = !is_unchanged && !is_wide_digit && character.is_numeric();
+    if is_whole_number {
+        folded.push(' ');
+    }
+    decompose_compatible(character, |part| {
+        for lowercase in part.to_lowercase() {
+            push_plain(folded, lowercase);
+        }
+    });
+    if is_whole_number {
+        folded.push(' ');
+    }
+}
+
+fn push_plain(folded: &mut String, character: char) {
+    match character {
+        // Only these marks are accents. Those of kana or Devanagari make a different word.
+        '\u{300}'..='\u{36F}' | '\u{FE00}'..='\u{FE0F}' => {}
+        '‘' | '’' | 'ʻ' | 'ʼ' | '′' => folded.push('\''),
+        '“' | '”' => folded.push('"'),
+        '\u{2010}'..='\u{2015}' | '−' => folded.push('-'),
+        '⁄' | '∕' => folded.push('/'),
+        '&' => folded.push_str(" and "),
+        'ß' => folded.push_str("ss"),
+        'æ' => folded.push_str("ae"),
+        'œ' => folded.push_str("oe"),
+        'þ' => folded.push_str("th"),
+        'ø' => folded.push('o'),
+        'ł' => folded.push('l'),
+        'đ' | 'ð' => folded.push('d'),
+        'ı' => folded.push('i'),
+        'ς' => folded.push('σ'),
+        other => folded.push(other),
+    }
+}
+
+/// Spells out "bs", "f/s" and their like. It takes the "s" from `following` if that is a token of
+/// its own. "B's" is somebody's, and is not slang.
+pub fn expand_slang<'a>(token: Token<'a>, following: &mut Tokens<'a>) -> &'a str {
+    let mut takes_an_s = || {
+        let is_next = following.clone().next().is_some_and(|next| next.text == "s");
+        is_next && following.next().is_some()
+    };
+    match token.text {
+        "bs" => "backside",
+        "fs" => "frontside",
+        "sw" => "switch",
+        "b" if takes_an_s() => "backside",
+        "f" if takes_an_s() => "frontside",
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_character_folds_to_more_than_six() {
+        let mut buffer = [0; 4];
+        for character in '\0'..'\u{20000}' {
+            let length = fold(character.encode_utf8(&mut buffer)).chars().count();
+            assert!(length <= MAX_EXPANSION + 2, "{character:?} folds to {length} characters");
+        }
+    }
+}

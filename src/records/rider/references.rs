@@ -1,0 +1,106 @@
+//! How our own collections name a trick, a spot and the date of a landing.
+//!
+//! They keep the rider's words beside any id, so that a record still makes sense when the
+//! catalogue, or the way in which names are matched, has changed.
+
+use bson::Document;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    domain::{LandingDate, Sport, Vocabulary, Zone},
+    store::{Fields, date_value},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct StoredTrick {
+    pub name: String,
+    pub sport: Option<Sport>,
+    pub trickipedia_id: Option<String>,
+}
+
+impl StoredTrick {
+    pub(super) fn read(document: &Document) -> Self {
+        Self {
+            name: document.string("name").unwrap_or_default(),
+            sport: read_sport(document),
+            trickipedia_id: document.id("trickipediaId"),
+        }
+    }
+
+    pub(super) fn write(&self, document: &mut Document) {
+        document.insert("name", &self.name);
+        insert_some(document, "sport", self.sport.map(Sport::name));
+        insert_some(document, "trickipediaId", self.trickipedia_id.as_deref());
+    }
+}
+
+/// It has an id, a name or both. A place that is no known spot has only the rider's words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredSpot {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    /// The id is that of one of the rider's own spots, and must stay out of the app's documents.
+    pub is_own: bool,
+}
+
+impl StoredSpot {
+    pub fn public(id: String) -> Self {
+        Self { id: Some(id), name: None, is_own: false }
+    }
+
+    pub fn public_id(&self) -> Option<&str> {
+        self.id.as_deref().filter(|_| !self.is_own)
+    }
+
+    pub(super) fn read(document: &Document) -> Option<Self> {
+        let own_id = document.id("ownSpotId");
+        let is_own = own_id.is_some();
+        let id = own_id.or_else(|| document.id("spotId"));
+        let name = document.string("spotName");
+        (id.is_some() || name.is_some()).then_some(Self { id, name, is_own })
+    }
+
+    pub(super) fn write(spot: Option<&Self>, document: &mut Document) {
+        for field in ["spotId", "ownSpotId", "spotName"] {
+            document.remove(field);
+        }
+        let Some(spot) = spot else { return };
+        let id_field = if spot.is_own { "ownSpotId" } else { "spotId" };
+        insert_some(document, id_field, spot.id.as_deref());
+        insert_some(document, "spotName", spot.name.as_deref());
+    }
+}
+
+pub(super) const LANDED_AT: &str = "landedAt";
+pub(super) const LANDED_ON: &str = "landedOn";
+
+pub(super) fn read_landing_date(document: &Document) -> LandingDate {
+    let named = document.text(LANDED_ON).and_then(|text| LandingDate::parse(&text));
+    let moment = || document.instant(LANDED_AT).map(LandingDate::At);
+    named.or_else(moment).unwrap_or(LandingDate::Unknown)
+}
+
+/// `landedAt` is there if the day is known, and `landedOn` if the rider named the date.
+pub(super) fn write_landing_date(document: &mut Document, date: LandingDate) {
+    document.remove(LANDED_AT);
+    document.remove(LANDED_ON);
+    insert_some(document, LANDED_AT, date.instant().map(date_value));
+    if !matches!(date, LandingDate::At(_)) {
+        insert_some(document, LANDED_ON, date.text(&Zone::default()));
+    }
+}
+
+pub(super) fn read_sport(document: &Document) -> Option<Sport> {
+    Sport::parse(&document.text("sport")?)
+}
+
+/// Our documents leave out what is unknown, and hold no nulls.
+pub(super) fn insert_some(
+    document: &mut Document,
+    field: &str,
+    value: Option<impl Into<bson::Bson>>,
+) {
+    if let Some(value) = value {
+        document.insert(field, value);
+    }
+}

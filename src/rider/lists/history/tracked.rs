@@ -1,0 +1,185 @@
+//! Gathers the rows on a rider's own lists, and the items of their history, by the trick that they
+//! are about. It is done afresh in each call, so no stored key goes stale when matching improves.
+
+use ahash::HashMap;
+
+use super::RiderTricks;
+use crate::{
+    catalog::tricks::TrickCatalog,
+    domain::{Sport, TrickStatus},
+    records::rider::{Landing, StoredTrick, TrickFields},
+    rider::lists::{ItemLocation, ListItem, TrickIdentity},
+};
+
+/// One trick, over all the places where the rider has it.
+pub struct TrackedTrick<'a> {
+    /// The id and name of its first row, or else of its first item of history.
+    pub id: String,
+    pub name: String,
+    pub identity: TrickIdentity<'a>,
+    pub rows: Vec<TrackedRow>,
+    /// Positions in the history.
+    pub(super) history: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub struct TrackedRow {
+    pub id: String,
+    pub list_id: String,
+    pub is_public: bool,
+    pub location: ItemLocation,
+}
+
+impl TrackedRow {
+    pub fn of(item: &ListItem) -> Self {
+        Self {
+            id: item.id.to_string(),
+            list_id: item.list.id().to_owned(),
+            is_public: item.list.is_public(),
+            location: item.location,
+        }
+    }
+}
+
+impl TrackedTrick<'_> {
+    pub(super) fn to_stored(&self) -> StoredTrick {
+        self.identity.to_stored(&self.name)
+    }
+}
+
+/// Removing a row from a list makes this invalid.
+#[derive(Default)]
+pub struct TrackedTricks<'a> {
+    tricks: Vec<TrackedTrick<'a>>,
+    /// Comparing each trick with all the others would take quadratic time.
+    positions_by_key: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> TrackedTricks<'a> {
+    /// The tricks of these rows, with none of their history.
+    pub fn of_rows<'i>(
+        catalog_tricks: &'a TrickCatalog,
+        items: impl IntoIterator<Item = ListItem<'i>>,
+    ) -> Self {
+        let mut tracked = Self::default();
+        for item in items {
+            let identity = TrickIdentity::of_item(catalog_tricks, &item);
+            tracked.find_or_add(&item.id, &item.name, identity).rows.push(TrackedRow::of(&item));
+        }
+        tracked
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &TrackedTrick<'a>> {
+        self.tricks.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut TrackedTrick<'a>> {
+        self.tricks.iter_mut()
+    }
+
+    /// There are several if the identity has no sport, and the rider has the trick in two.
+    pub fn matching(&self, identity: &TrickIdentity) -> Vec<&TrackedTrick<'a>> {
+        let positions = self.positions_of(identity);
+        positions.into_iter().filter_map(|position| self.tricks.get(position)).collect()
+    }
+
+    pub fn with_row_at(&mut self, location: ItemLocation) -> Option<&mut TrackedTrick<'a>> {
+        self.tricks.iter_mut().find(|trick| trick.rows.iter().any(|row| row.location == location))
+    }
+
+    /// The trick that has this identity. If there is none yet, it gets `id` and `name`.
+    #[expect(clippy::indexing_slicing, reason = "the position has just been found or made")]
+    pub fn find_or_add(
+        &mut self,
+        id: &str,
+        name: &str,
+        identity: TrickIdentity<'a>,
+    ) -> &mut TrackedTrick<'a> {
+        let Some(&position) = self.positions_of(&identity).first() else {
+            let position = self.tricks.len();
+            self.index(&identity, position);
+            let (id, name) = (id.to_owned(), name.to_owned());
+            let trick = TrackedTrick { id, name, identity, rows: Vec::new(), history: Vec::new() };
+            self.tricks.push(trick);
+            return &mut self.tricks[position];
+        };
+        // From here on, an Ollie that had no sport no longer takes in the Ollie of every sport.
+        if self.tricks[position].identity.sport.is_none() && identity.sport.is_some() {
+            self.index(&identity, position);
+            self.tricks[position].identity = identity;
+        }
+        &mut self.tricks[position]
+    }
+
+    /// The sports that the tricks evidently belong to, each once.
+    pub fn sports(&self) -> Vec<Sport> {
+        let mut sports: Vec<_> = self.iter().filter_map(|it| it.identity.evident_sport()).collect();
+        sports.sort_unstable();
+        sports.dedup();
+        sports
+    }
+
+    fn positions_of(&self, identity: &TrickIdentity) -> Vec<usize> {
+        let sharing_a_key = identity.lookup_keys().filter_map(|key| self.positions_by_key.get(key));
+        let mut positions: Vec<usize> = sharing_a_key.flatten().copied().collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions.retain(|position| {
+            self.tricks.get(*position).is_some_and(|trick| trick.identity.is_same_as(identity))
+        });
+        positions
+    }
+
+    fn index(&mut self, identity: &TrickIdentity, position: usize) {
+        for key in identity.lookup_keys() {
+            self.positions_by_key.entry(key.to_owned()).or_default().push(position);
+        }
+    }
+}
+
+impl RiderTricks {
+    pub fn track<'a>(&self, catalog_tricks: &'a TrickCatalog) -> TrackedTricks<'a> {
+        let mut tracked = TrackedTricks::of_rows(catalog_tricks, self.lists.own_items());
+        for (position, item) in self.history.iter().enumerate().filter(|(_, item)| item.exists()) {
+            let stored = item.trick();
+            let identity = TrickIdentity::of_stored(catalog_tricks, &stored);
+            tracked.find_or_add(item.id(), &stored.name, identity).history.push(position);
+        }
+        tracked
+    }
+
+    /// Each of the trick's rows, with its fields as they are now.
+    pub fn rows_of<'s>(
+        &'s self,
+        trick: &'s TrackedTrick,
+    ) -> impl Iterator<Item = (&'s TrackedRow, TrickFields<'s>)> {
+        trick.rows.iter().filter_map(|row| Some((row, self.lists.fields_at(row.location)?)))
+    }
+
+    /// The furthest status of the trick's rows, or `None` if it is on no list.
+    pub fn listed_status(&self, trick: &TrackedTrick) -> Option<TrickStatus> {
+        self.rows_of(trick).map(|(_, fields)| fields.status()).max()
+    }
+
+    /// Earliest first, each with its position in the history. On one day, what the rider stated
+    /// comes before a session.
+    pub fn landings_of(&self, trick: &TrackedTrick) -> Vec<(usize, Landing)> {
+        let landing_at =
+            |&position: &usize| Some((position, self.history.get(position)?.landing()?));
+        let mut landings: Vec<(usize, Landing)> =
+            trick.history.iter().filter_map(landing_at).collect();
+        landings.sort_by_key(|(_, landing)| (landing.date.first_day(), !landing.is_stated()));
+        landings
+    }
+
+    pub fn first_landing(&self, trick: &TrackedTrick) -> Option<Landing> {
+        let mut landings = self.landings_of(trick).into_iter().map(|(_, landing)| landing);
+        let mut first = landings.next()?;
+        // A tick seldom says where, and that day's session usually does.
+        if first.spot.is_none() && first.date.instant().is_some() {
+            let mut same_day = landings.filter(|it| it.date.first_day() == first.date.first_day());
+            first.spot = same_day.find_map(|landing| landing.spot);
+        }
+        Some(first)
+    }
+}

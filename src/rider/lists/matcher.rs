@@ -1,0 +1,116 @@
+//! Finds the tricks on a rider's lists that a name or an id means. A near miss is offered as a
+//! candidate, and is never taken for a match.
+
+use super::{ListItem, MAX_CANDIDATES, TrickIdentity};
+use crate::{
+    catalog::tricks::TrickCatalog,
+    domain::{Candidate, Sport, text::near_misses},
+    rider::{RiderError, RiderResult},
+};
+
+/// A trick on a list, with what its name stands for.
+pub struct IdentifiedTrick<'a> {
+    pub item: ListItem<'a>,
+    pub identity: TrickIdentity<'a>,
+}
+
+impl<'a> IdentifiedTrick<'a> {
+    pub fn new(catalog_tricks: &'a TrickCatalog, item: ListItem<'a>) -> Self {
+        Self { identity: TrickIdentity::of_item(catalog_tricks, &item), item }
+    }
+
+    pub(super) fn candidate(&self) -> Candidate {
+        Candidate {
+            sport: self.identity.sport,
+            detail: Some(format!("on {}", self.item.list.name())),
+            ..Candidate::new(&self.item.id, &self.item.name)
+        }
+    }
+}
+
+/// Folds each trick's name once, so that every search after that is one pass of plain comparisons.
+pub struct TrickMatcher<'a> {
+    tricks: Vec<IdentifiedTrick<'a>>,
+    catalog_tricks: &'a TrickCatalog,
+}
+
+impl<'a> TrickMatcher<'a> {
+    pub fn new(
+        catalog_tricks: &'a TrickCatalog,
+        items: impl IntoIterator<Item = ListItem<'a>>,
+    ) -> Self {
+        let tricks = items.into_iter().map(|item| IdentifiedTrick::new(catalog_tricks, item));
+        Self { tricks: tricks.collect(), catalog_tricks }
+    }
+
+    pub fn tricks(&self) -> &[IdentifiedTrick<'a>] {
+        &self.tricks
+    }
+
+    /// There are several only where lists share an entry.
+    pub fn find_by_id(&self, id: &str) -> Vec<&IdentifiedTrick<'a>> {
+        self.tricks.iter().filter(|trick| trick.item.id == id).collect()
+    }
+
+    /// Every occurrence of the named trick. It fails if the name fits two different tricks.
+    pub fn find_by_name(
+        &self,
+        name: &str,
+        sport: Option<Sport>,
+    ) -> RiderResult<Vec<&IdentifiedTrick<'a>>> {
+        let wanted = TrickIdentity::of_name(self.catalog_tricks, name, sport);
+        let mut found: Vec<_> =
+            self.tricks.iter().filter(|trick| trick.identity.is_same_as(&wanted)).collect();
+
+        // Beside the Ollie of the wanted sport, an Ollie with no sport is probably another sport's.
+        if sport.is_some() && found.iter().any(|trick| trick.identity.sport == sport) {
+            found.retain(|trick| trick.identity.catalog_matches.len() <= 1);
+        }
+        if are_all_one_trick(&found) {
+            return Ok(found);
+        }
+        let candidates = found.into_iter().take(MAX_CANDIDATES).map(IdentifiedTrick::candidate);
+        Err(RiderError::AmbiguousListedTrick {
+            name: name.into(),
+            candidates: candidates.collect(),
+        })
+    }
+
+    pub fn near_misses(&self, name: &str) -> Vec<Candidate> {
+        let near = near_misses(name, &self.tricks, |trick| &trick.item.name);
+        near.into_iter().map(IdentifiedTrick::candidate).collect()
+    }
+
+    /// Whether another item is the same trick as this one.
+    pub fn has_duplicate(&self, trick: &IdentifiedTrick) -> bool {
+        let mut others = self.tricks.iter().filter(|other| other.item.id != trick.item.id);
+        others.any(|other| other.identity.is_same_as(&trick.identity))
+    }
+
+    /// The sports that the tricks evidently belong to, each once.
+    pub fn sports(&self) -> Vec<Sport> {
+        let mut sports = Vec::new();
+        for sport in self.tricks.iter().filter_map(|trick| trick.identity.evident_sport()) {
+            if !sports.contains(&sport) {
+                sports.push(sport);
+            }
+        }
+        sports
+    }
+}
+
+/// Sameness is not transitive, so every pair must agree. Identical spellings are compared once,
+/// which keeps a trick that is on hundreds of lists from taking quadratic time.
+fn are_all_one_trick(tricks: &[&IdentifiedTrick]) -> bool {
+    let mut distinct: Vec<&TrickIdentity> = Vec::new();
+    for IdentifiedTrick { identity, .. } in tricks {
+        if distinct.iter().any(|seen| seen.is_identical_to(identity)) {
+            continue;
+        }
+        if !distinct.iter().all(|seen| seen.is_same_as(identity)) {
+            return false;
+        }
+        distinct.push(identity);
+    }
+    true
+}

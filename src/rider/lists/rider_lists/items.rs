@@ -1,0 +1,124 @@
+//! Works out which tricks a list shows: those that its array names or embeds, and those whose own
+//! document points at the list.
+
+use std::borrow::Cow;
+
+use ahash::{HashMap, HashMapExt, HashSet, HashSetExt};
+
+use super::RiderLists;
+use crate::{
+    domain::Digest,
+    records::rider::{List, TrickFields},
+};
+
+/// A trick on a list, wherever it is stored.
+pub struct ListItem<'a> {
+    pub id: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+    pub fields: TrickFields<'a>,
+    pub list: &'a List,
+    pub location: ItemLocation,
+}
+
+/// Where in [`RiderLists`] an item is stored. Removing an item makes all locations invalid.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ItemLocation {
+    Entry {
+        entry: usize,
+    },
+    /// The item is the copy that an element embeds, because its entry is missing.
+    Embedded {
+        list: usize,
+        element: usize,
+    },
+}
+
+impl RiderLists {
+    /// The tricks on one list: first in the order of its array, then those that only point at it.
+    /// The list's tricks must have been loaded.
+    pub fn items(&self, list_id: &str) -> Vec<ListItem<'_>> {
+        let found = self.lists.iter().enumerate().find(|(_, list)| list.id() == list_id);
+        let Some((list_position, list)) = found else { return Vec::new() };
+
+        let mut items = Vec::with_capacity(list.elements().len());
+        let mut shown_entries = HashSet::with_capacity(list.elements().len());
+        let mut generated_ids = GeneratedIds::new(list_id);
+
+        for (element_position, element) in list.elements().enumerate() {
+            let entry = element.entry_id.as_ref().and_then(|id| self.entry_by_id.get(id));
+            if let Some(&entry) = entry {
+                if shown_entries.insert(entry) {
+                    items.extend(self.item_from_entry(list, entry, element.copy));
+                }
+            } else if let Some(fields) = element.copy
+                && let Some(name) = fields.name()
+            {
+                let id = element.entry_id.unwrap_or_else(|| generated_ids.next_for(&name));
+                let location =
+                    ItemLocation::Embedded { list: list_position, element: element_position };
+                items.push(ListItem { id: id.into(), name, fields, list, location });
+            }
+        }
+        for &entry in self.entries_by_list_id.get(list_id).into_iter().flatten() {
+            if shown_entries.insert(entry) {
+                items.extend(self.item_from_entry(list, entry, None));
+            }
+        }
+        items
+    }
+
+    /// The tricks on every list, oldest list first.
+    pub fn all_items(&self) -> impl Iterator<Item = ListItem<'_>> {
+        self.iter().flat_map(|list| self.items(list.id()))
+    }
+
+    /// Like [`Self::all_items`], without the lists that are someone else's.
+    pub fn own_items(&self) -> impl Iterator<Item = ListItem<'_>> {
+        let own_lists = self.iter().filter(|list| list.person().is_none());
+        own_lists.flat_map(|list| self.items(list.id()))
+    }
+
+    pub fn fields_at(&self, location: ItemLocation) -> Option<TrickFields<'_>> {
+        match location {
+            ItemLocation::Entry { entry } => Some(self.entries.get(entry)?.fields()),
+            ItemLocation::Embedded { list, element } => self.lists.get(list)?.copy_at(element),
+        }
+    }
+
+    fn item_from_entry<'a>(
+        &'a self,
+        list: &'a List,
+        position: usize,
+        embedded_copy: Option<TrickFields<'a>>,
+    ) -> Option<ListItem<'a>> {
+        let entry = self.entries.get(position)?;
+        let name = entry.fields().name().or_else(|| embedded_copy?.name());
+        Some(ListItem {
+            id: entry.id().into(),
+            name: name.unwrap_or("Unnamed trick".into()),
+            fields: entry.fields(),
+            list,
+            location: ItemLocation::Entry { entry: position },
+        })
+    }
+}
+
+/// Makes up ids for the embedded copies that have none. They are the same in every call.
+struct GeneratedIds<'a> {
+    list_id: &'a str,
+    /// How often each name has occurred on the list so far.
+    occurrences: HashMap<String, usize>,
+}
+
+impl<'a> GeneratedIds<'a> {
+    fn new(list_id: &'a str) -> Self {
+        Self { list_id, occurrences: HashMap::new() }
+    }
+
+    fn next_for(&mut self, name: &str) -> String {
+        let occurrence = self.occurrences.entry(name.to_owned()).or_default();
+        let id = Digest::of(&[self.list_id, name, &occurrence.to_string()]).hex(12);
+        *occurrence += 1;
+        id
+    }
+}

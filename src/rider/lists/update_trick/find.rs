@@ -1,0 +1,83 @@
+//! Finds the rows that an update of a trick is about.
+
+use crate::{
+    catalog::tricks::TrickCatalog,
+    domain::{Candidate, Sport},
+    rider::{
+        LookupBy, RiderError, RiderResult,
+        lists::{ListRef, MAX_CANDIDATES, RiderLists, TrickMatcher, history::TrackedRow},
+    },
+};
+
+pub enum TrickRef {
+    Id(String),
+    Name(String),
+}
+
+pub struct FoundRow {
+    pub row: TrackedRow,
+    pub name: String,
+    pub list_title: String,
+    pub person: Option<String>,
+}
+
+/// A name with no list means the rider's own lists, and never a student's.
+pub struct RowSearch<'a> {
+    pub trick: &'a TrickRef,
+    pub list: Option<&'a ListRef>,
+    pub sport: Option<Sport>,
+    pub lists: &'a RiderLists,
+    pub catalog_tricks: &'a TrickCatalog,
+}
+
+impl<'a> RowSearch<'a> {
+    /// The first row is the one that takes notes: a private one, which has notes if any does.
+    pub fn rows(&self) -> RiderResult<Vec<FoundRow>> {
+        let matcher = self.matcher()?;
+        let mut found = match self.trick {
+            TrickRef::Id(id) => matcher.find_by_id(id),
+            TrickRef::Name(name) => matcher.find_by_name(name, self.sport)?,
+        };
+        found.sort_by_key(|it| (it.item.list.is_public(), it.item.fields.notes().is_none()));
+
+        let mut rows = Vec::new();
+        for trick in found {
+            rows.push(FoundRow {
+                row: TrackedRow::of(&trick.item),
+                name: trick.item.name.to_string(),
+                list_title: trick.item.list.name(),
+                person: trick.item.list.person(),
+            });
+        }
+        Ok(rows)
+    }
+
+    /// Says why [`Self::rows`] has found none.
+    pub fn not_found(&self) -> RiderError {
+        let in_one_list = self.list.is_some();
+        let TrickRef::Name(name) = self.trick else {
+            return RiderError::TrickNotFound { by: LookupBy::Id, in_one_list, candidates: vec![] };
+        };
+        let on_others_lists = if in_one_list { Vec::new() } else { self.on_any_list(name) };
+        if !on_others_lists.is_empty() {
+            return RiderError::TrickOnlyOnOthersLists { candidates: on_others_lists };
+        }
+        let candidates = self.matcher().map(|it| it.near_misses(name)).unwrap_or_default();
+        RiderError::TrickNotFound { by: LookupBy::Name, in_one_list, candidates }
+    }
+
+    fn on_any_list(&self, name: &str) -> Vec<Candidate> {
+        let matcher = TrickMatcher::new(self.catalog_tricks, self.lists.all_items());
+        let found = matcher.find_by_name(name, self.sport).unwrap_or_default();
+        found.into_iter().take(MAX_CANDIDATES).map(|trick| trick.candidate()).collect()
+    }
+
+    fn matcher(&self) -> RiderResult<TrickMatcher<'a>> {
+        let items = match (self.list, self.trick) {
+            (Some(list), _) => self.lists.items(list.find_one(self.lists)?.id()),
+            (None, TrickRef::Id(id)) => self.lists.all_items().filter(|it| it.id == *id).collect(),
+            (None, TrickRef::Name(_)) => self.lists.own_items().collect(),
+        };
+        Ok(TrickMatcher::new(self.catalog_tricks, items))
+    }
+}

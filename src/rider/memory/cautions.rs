@@ -1,0 +1,51 @@
+//! Picks a rider's current injuries out of their facts, however many facts came after them.
+
+use super::{Fact, Memory};
+use crate::{
+    domain::{
+        Day, FactKind, Result,
+        injury::{BodyArea, Health, areas_named_in},
+    },
+    rider::Rider,
+};
+
+/// A current injury, which all advice has to mind.
+pub struct Caution {
+    pub fact: Fact,
+    #[expect(dead_code, reason = "no plan reads it yet")]
+    pub areas: Vec<BodyArea>,
+}
+
+/// Those that were saved as injuries come first, and then the newest. `facts` has the oldest first.
+pub(super) fn cautions_among(facts: &[Fact], today: Day) -> Vec<Caution> {
+    let mut cautions = Vec::new();
+    for fact in facts.iter().rev().filter(|fact| !fact.details.has_ended(today)) {
+        if let Some(areas) = injured_areas(fact) {
+            cautions.push(Caution { fact: fact.clone(), areas });
+        }
+    }
+    cautions.sort_by_key(|caution| caution.fact.details.kind.is_none());
+    cautions
+}
+
+/// A kind that was given is believed. Without one, the words decide.
+fn injured_areas(fact: &Fact) -> Option<Vec<BodyArea>> {
+    let kind = fact.details.kind;
+    if kind.is_some_and(|kind| kind != FactKind::Injury) {
+        return None;
+    }
+    match Health::described_in(&fact.text) {
+        Health::Injured(areas) => Some(areas),
+        // Models file "my ankle has healed" under injuries too.
+        Health::Healed if fact.details.until.is_none() => None,
+        Health::Healed | Health::NotMentioned => kind.map(|_| areas_named_in(&fact.text)),
+    }
+}
+
+impl Rider {
+    pub async fn cautions(&self) -> Result<Vec<Caution>> {
+        let session = self.session().await?;
+        let memory = Memory::read_for_facts(&session, self).await?;
+        Ok(cautions_among(&memory.facts(&self.id), memory.today()))
+    }
+}

@@ -1,0 +1,71 @@
+//! The private spots that a rider adds for themselves.
+
+use crate::{
+    catalog::spots::is_same_place,
+    domain::{Result, limits::OWN_SPOTS_PER_RIDER, records::Spot},
+    records::{
+        Record,
+        rider::{OwnSpot, RiderSession},
+    },
+    rider::{
+        Rider, RiderError, RiderResult, RiderWrite,
+        write::{DecisionContext, Edits},
+    },
+};
+
+/// Indexing more spots than this for a search takes long enough to hold up other calls.
+const MAX_SPOTS_OF_LIGHT_CALL: usize = 50;
+
+impl Rider {
+    pub async fn own_spots(&self) -> Result<Vec<Spot>> {
+        let spots: Vec<OwnSpot> = self.session().await?.all().await?;
+        if spots.len() > MAX_SPOTS_OF_LIGHT_CALL {
+            self.workload.mark_heavy().await;
+        }
+        Ok(spots.iter().map(OwnSpot::to_spot).collect())
+    }
+}
+
+/// Adds a spot, unless the rider has one of that name at that place.
+pub struct AddSpot {
+    /// Its id is not used.
+    pub spot: Spot,
+}
+
+pub struct OwnSpots {
+    spots: Vec<OwnSpot>,
+}
+
+impl From<OwnSpots> for Edits {
+    fn from(records: OwnSpots) -> Self {
+        records.spots.into_iter().filter_map(Record::into_change).collect()
+    }
+}
+
+pub struct SpotAdded {
+    pub spot: Spot,
+    pub is_new: bool,
+}
+
+impl RiderWrite for AddSpot {
+    type Records = OwnSpots;
+    type Output = SpotAdded;
+
+    async fn read(&self, session: &RiderSession, _: &Rider) -> RiderResult<OwnSpots> {
+        Ok(OwnSpots { spots: session.all().await? })
+    }
+
+    fn decide(&self, records: &mut OwnSpots, context: &DecisionContext) -> RiderResult<SpotAdded> {
+        let mut existing = records.spots.iter().map(OwnSpot::to_spot);
+        if let Some(spot) = existing.find(|spot| is_same_place(spot, &self.spot)) {
+            return Ok(SpotAdded { spot, is_new: false });
+        }
+        if records.spots.len() >= OWN_SPOTS_PER_RIDER {
+            return Err(RiderError::TooManyOwnSpots);
+        }
+        let record = OwnSpot::new(context.rider_id, &self.spot, context.now);
+        let spot = record.to_spot();
+        records.spots.push(record);
+        Ok(SpotAdded { spot, is_new: true })
+    }
+}

@@ -1,0 +1,104 @@
+//! Running the store's queries, inside a transaction or not.
+
+use bson::{Document, RawDocumentBuf};
+use futures_util::{Stream, TryStreamExt};
+use mongodb::{ClientSession, error::Result as MongoResult, options::FindOptions};
+
+use super::{Mongo, decode, filter, with_timeout};
+use crate::store::{
+    error::BackendError, keys::KeyQuery, query::OwnedQuery, schema::CollectionSpec,
+};
+
+/// A shared query that finds more than this is given up, and each caller reads by itself.
+const MAX_SHARED_DOCUMENTS: usize = 4_000;
+const MAX_SHARED_BYTES: usize = 4 << 20;
+
+impl Mongo {
+    pub async fn find(
+        &self,
+        collection: &CollectionSpec,
+        query: &OwnedQuery,
+        session: Option<&mut ClientSession>,
+    ) -> Result<Vec<Document>, BackendError> {
+        match query {
+            OwnedQuery::Keys(keys) => self.find_by_keys(collection, keys.clone(), session).await,
+            OwnedQuery::Page { owner, page } => {
+                let filter = filter::for_page(collection, owner, page);
+                let options = filter::page_options(collection, page);
+                let found = self.run_find(collection, filter, options, usize::MAX, session).await?;
+                let mut documents = found.unwrap_or_default();
+                documents.retain(|document| !document.is_empty());
+                Ok(documents)
+            }
+        }
+    }
+
+    pub async fn find_by_keys(
+        &self,
+        collection: &CollectionSpec,
+        query: KeyQuery,
+        session: Option<&mut ClientSession>,
+    ) -> Result<Vec<Document>, BackendError> {
+        let filter = filter::for_keys(collection, &query);
+        let options = filter::key_options(&query);
+        let found = self.run_find(collection, filter, options, usize::MAX, session).await?;
+        let mut parts = KeyQuery::part(collection, &[query], found.unwrap_or_default());
+        Ok(parts.pop().unwrap_or_default())
+    }
+
+    /// Answers queries of one shape with one command. Returns `None` if that failed, or found too
+    /// much. The cause does not matter, because each caller then asks again by itself.
+    pub async fn find_shared(
+        &self,
+        collection: &CollectionSpec,
+        queries: &[KeyQuery],
+        session: Option<&mut ClientSession>,
+    ) -> Option<Vec<Vec<Document>>> {
+        let merged = KeyQuery::merge(queries);
+        let filter = filter::for_keys(collection, &merged);
+        let mut options = filter::key_options(&merged);
+        options.limit = Some(MAX_SHARED_DOCUMENTS as i64);
+
+        let find = self.run_find(collection, filter, options, MAX_SHARED_BYTES, session);
+        let found = with_timeout(find).await.ok()??;
+        (found.len() < MAX_SHARED_DOCUMENTS).then(|| KeyQuery::part(collection, queries, found))
+    }
+
+    /// Returns `None` if the documents come to more than `max_bytes`.
+    async fn run_find(
+        &self,
+        collection: &CollectionSpec,
+        filter: Document,
+        options: FindOptions,
+        max_bytes: usize,
+        session: Option<&mut ClientSession>,
+    ) -> MongoResult<Option<Vec<Document>>> {
+        let collection = self.raw_collection(collection);
+        let find = collection.find(filter).with_options(options);
+        match session {
+            Some(session) => {
+                let mut cursor = find.session(&mut *session).await?;
+                decode_all(cursor.stream(session), max_bytes).await
+            }
+            None => decode_all(find.await?, max_bytes).await,
+        }
+    }
+}
+
+/// Decoding each document as it comes saves holding a second copy of them all.
+async fn decode_all(
+    mut raw_documents: impl Stream<Item = MongoResult<RawDocumentBuf>> + Unpin,
+    max_bytes: usize,
+) -> MongoResult<Option<Vec<Document>>> {
+    let mut documents = Vec::new();
+    let mut bytes = 0;
+    while let Some(raw) = raw_documents.try_next().await? {
+        bytes += raw.as_bytes().len();
+        if bytes > max_bytes {
+            return Ok(None);
+        }
+        // One that cannot be read keeps its place, so that the count shows a query that was cut.
+        documents.push(decode(raw).unwrap_or_default());
+    }
+    Ok(Some(documents))
+}

@@ -1,0 +1,116 @@
+//! A transaction, as SQL. It holds SQLite's one write lock, which stands for every named lock.
+
+use std::time::Duration;
+
+use bson::{Bson, Document};
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
+use tokio::task::block_in_place;
+
+use super::{Sqlite, error::commit_error, select, with_busy_timeout};
+use crate::store::{
+    change::Change, error::BackendError, fields::Fields, keys::KeyQuery, query::OwnedQuery,
+    schema::CollectionSpec,
+};
+
+pub struct SqliteTransaction {
+    sqlite: Sqlite,
+    /// This is `None` once it has gone back to the pool.
+    connection: Option<Connection>,
+}
+
+impl SqliteTransaction {
+    pub fn open(sqlite: &Sqlite) -> Result<Self, BackendError> {
+        let connection = block_in_place(|| sqlite.take_connection())?;
+        Ok(Self { sqlite: sqlite.clone(), connection: Some(connection) })
+    }
+
+    pub fn find(
+        &self,
+        collection: &CollectionSpec,
+        query: &OwnedQuery,
+    ) -> Result<Vec<Document>, BackendError> {
+        Ok(self.run(|db| select::find(db, collection.name, query))?)
+    }
+
+    pub fn find_each(
+        &self,
+        collection: &CollectionSpec,
+        queries: &[KeyQuery],
+    ) -> Result<Vec<Vec<Document>>, BackendError> {
+        let find_all = |db: &Connection| {
+            queries.iter().map(|query| select::find_by_keys(db, collection.name, query)).collect()
+        };
+        Ok(self.run(find_all)?)
+    }
+
+    /// Fails at once if another process is writing, so that the caller waits without a thread.
+    pub fn begin(&self) -> Result<(), BackendError> {
+        let begin = |db: &Connection| {
+            with_busy_timeout(db, Duration::ZERO, || db.execute_batch("BEGIN IMMEDIATE"))
+        };
+        Ok(self.run(begin)?)
+    }
+
+    pub fn apply(&self, changes: &[Change]) -> Result<(), BackendError> {
+        Ok(self.run(|db| changes.iter().try_for_each(|change| apply(db, change)))?)
+    }
+
+    pub fn commit(&self) -> Result<(), BackendError> {
+        self.run(|db| db.execute_batch("COMMIT")).map_err(commit_error)
+    }
+
+    /// Giving the connection back rolls the transaction back.
+    pub fn abort(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            self.sqlite.return_connection(connection);
+        }
+    }
+
+    fn run<T>(&self, run: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+        let db = self.connection.as_ref().ok_or(rusqlite::Error::InvalidQuery)?;
+        block_in_place(|| run(db))
+    }
+}
+
+impl Drop for SqliteTransaction {
+    fn drop(&mut self) {
+        self.abort();
+    }
+}
+
+fn apply(db: &Connection, change: &Change) -> rusqlite::Result<()> {
+    match change {
+        Change::Insert { collection, document } => {
+            write(db, "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5)", collection, document)
+        }
+        Change::Update { collection, after, .. } => {
+            let sql = "UPDATE documents SET owner = ?3, created = ?4, body = ?5
+                       WHERE collection = ?1 AND id = ?2";
+            write(db, sql, collection, after)
+        }
+        Change::Delete { collection, document } => {
+            let sql = "DELETE FROM documents WHERE collection = ? AND id = ?";
+            db.prepare_cached(sql)?.execute(params![collection.name, document.id("_id")])?;
+            Ok(())
+        }
+    }
+}
+
+/// Runs a statement that takes the table's five columns in order.
+fn write(
+    db: &Connection,
+    sql: &str,
+    collection: &CollectionSpec,
+    document: &Document,
+) -> rusqlite::Result<()> {
+    let columns = params![
+        collection.name,
+        document.id("_id"),
+        document.id(collection.owner_field),
+        document.instant(collection.age_field()).map(Timestamp::as_millisecond),
+        Bson::from(document).into_relaxed_extjson().to_string(),
+    ];
+    db.prepare_cached(sql)?.execute(columns)?;
+    Ok(())
+}

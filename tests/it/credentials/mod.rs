@@ -1,0 +1,4 @@
+//! The credentials that the service issues itself.
+
+mod links;
+mod tokens;

@@ -1,0 +1,59 @@
+//! A rider's totals limit only the writes that add to them.
+
+use super::*;
+
+on_both_stores!(
+    past_6000_tricks_none_is_added_and_all_else_works,
+    past_2_mb_of_notes_none_grows_and_any_can_shrink,
+);
+
+/// Makes the call until it gets an answer that is not a time-out, which a busy machine can cause.
+async fn settled_code(rider: &Client, tool: &str, arguments: Value) -> Value {
+    eventually(tool, async || match rider.attempt(tool, &arguments).await? {
+        Ok(_) => Some("ok".into()),
+        Err(error) if error["code"] == "unavailable" || error["code"] == "outcome_unknown" => None,
+        Err(error) => Some(error["code"].clone()),
+    })
+    .await
+}
+
+async fn past_6000_tricks_none_is_added_and_all_else_works(world: &World) {
+    for (title, count) in [("A", 2_000), ("B", 2_000), ("C", 1_999)] {
+        let tricks = (0..count).map(|nth| doc! { "name": format!("{title} {nth}") });
+        put_list(world, "ana", title, tricks.collect()).await;
+    }
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let add = |name| settled_code(&rider, "add_trick_to_list", json!({ "trick_name": name }));
+    assert_eq!(
+        [add("Last").await, add("More").await, add("last").await],
+        ["ok", "limit_exceeded", "ok"]
+    );
+
+    put_list(world, "ana", "From the app", vec![doc! { "name": "Extra" }]).await;
+    let landing = json!({ "trick_name": "Extra", "status": "Complete" });
+    rider.call_until_settled("update_trick_status", &landing).await;
+    let progress = rider.call_until_settled("get_progress", &json!({})).await;
+    assert_eq!([&progress["totals"]["tricks"], &progress["totals"]["landed"]], [6_001, 1]);
+
+    // Or else deleting, filling up and undoing would go round the limit without end.
+    let deletion = json!({ "list_name": "From the app", "idempotency_key": "k" });
+    let deleted = rider.call_until_settled("delete_tricklist", &deletion).await;
+    let undo = json!({ "change_id": deleted["changeId"] });
+    assert_eq!(settled_code(&rider, "undo_change", undo).await, "limit_exceeded");
+}
+
+async fn past_2_mb_of_notes_none_grows_and_any_can_shrink(world: &World) {
+    let full = |nth| doc! { "name": format!("T{nth}"), "notes": "🛹".repeat(2_000) };
+    put_list(world, "ana", "Full", (0..251).map(full).collect()).await;
+    put_list(world, "ana", "Other", vec![doc! { "name": "Bare" }]).await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let update = |arguments| settled_code(&rider, "update_trick_status", arguments);
+
+    let first_note = json!({ "list_name": "Other", "trick_name": "Bare", "notes": "Hi" });
+    assert_eq!(update(first_note.clone()).await, "limit_exceeded");
+    assert_eq!(update(json!({ "trick_name": "T0", "notes": "Short" })).await, "ok");
+    assert_eq!(update(json!({ "trick_name": "T1", "clear": ["notes"] })).await, "ok");
+    assert_eq!(update(first_note).await, "ok");
+}
