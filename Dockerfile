@@ -3,7 +3,7 @@ ARG RUNTIME_BASE=gcr.io/distroless/cc-debian13:nonroot
 
 FROM ${BUILD_BASE} AS build
 WORKDIR /src
-# FEATURES=companion adds the chat and telegram commands.
+# FEATURES=companion adds the chat command and the bots.
 ARG FEATURES=""
 
 # Dependencies get a layer of their own, which a change to the source leaves cached.

@@ -23,6 +23,27 @@ x-replica: &replica
     seed:
       condition: service_completed_successfully
 
+x-bot: &bot
+  image: trickbook-companion:local
+  build:
+    context: .
+    args: {FEATURES: companion}
+  pull_policy: build
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+  # A model on this machine is at http://host.docker.internal:PORT/v1.
+  extra_hosts: ["host.docker.internal:host-gateway"]
+  depends_on: [proxy]
+
+x-bot-environment: &bot-environment
+  MCP_URL: http://proxy:9101/mcp
+  COMPANION_MONGODB_URI: mongodb://mongo:27017/trickbook_companion?replicaSet=rs0
+  OPENAI_BASE_URL:
+  OPENAI_API_KEY:
+  COMPANION_MODEL:
+
 services:
   mongo:
     image: docker.io/library/mongo:7.0
@@ -67,30 +88,41 @@ services:
         target: /etc/traefik/routes.yaml
     depends_on: [replica-1, replica-2]
 
-  # Started by `docker compose --profile telegram up`. It takes its settings from your shell or from .env.
+  # Each bot is started by `docker compose --profile NAME up`. It takes its settings from your shell or from .env.
   telegram:
+    <<: *bot
     profiles: [telegram]
-    image: trickbook-companion:local
-    build:
-      context: .
-      args: {FEATURES: companion}
-    pull_policy: build
     command: [telegram]
-    read_only: true
-    cap_drop: [ALL]
-    security_opt: ["no-new-privileges:true"]
-    restart: unless-stopped
     environment:
-      MCP_URL: http://proxy:9101/mcp
-      COMPANION_MONGODB_URI: mongodb://mongo:27017/trickbook_companion?replicaSet=rs0
-      OPENAI_BASE_URL:
-      OPENAI_API_KEY:
-      COMPANION_MODEL:
+      <<: *bot-environment
       TELEGRAM_BOT_TOKEN:
       TELEGRAM_ALLOWED_USERS:
-    # A model on this machine is at http://host.docker.internal:PORT/v1.
-    extra_hosts: ["host.docker.internal:host-gateway"]
-    depends_on: [proxy]
+
+  whatsapp:
+    <<: *bot
+    profiles: [whatsapp]
+    command: [whatsapp]
+    # Meta needs HTTPS, so put a proxy or a tunnel before this port.
+    ports: ["127.0.0.1:9103:9103"]
+    environment:
+      <<: *bot-environment
+      WHATSAPP_TOKEN:
+      WHATSAPP_PHONE_NUMBER_ID:
+      WHATSAPP_APP_SECRET:
+      WHATSAPP_VERIFY_TOKEN:
+      WHATSAPP_ALLOWED_USERS:
+
+  bluesky:
+    <<: *bot
+    profiles: [bluesky]
+    command: [bluesky]
+    environment:
+      <<: *bot-environment
+      BLUESKY_HANDLE:
+      BLUESKY_APP_PASSWORD:
+      BLUESKY_SERVICE:
+      BLUESKY_POLL_SECONDS:
+      COMPANION_DRY_RUN:
 
 configs:
   routes:

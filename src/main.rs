@@ -13,6 +13,7 @@ mod import;
 mod mcp;
 mod records;
 mod rider;
+mod serving;
 mod starter;
 mod store;
 mod telemetry;

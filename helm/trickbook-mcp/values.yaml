@@ -103,7 +103,7 @@ networkPolicy:
 
 # The companion's bots. They need an image that was built with FEATURES=companion.
 companion:
-  # A Secret with COMPANION_MONGODB_URI, each bot's token and any OPENAI_API_KEY. All its keys become variables.
+  # A Secret with COMPANION_MONGODB_URI, each bot's secrets and any OPENAI_API_KEY. All its keys become variables.
   # Unless auth.mode is header, it also needs MCP_TOKEN, from `trickbook-mcp token issue --service NAME`.
   existingSecret: ""
   # An OpenAI-compatible API, and a model there that can call tools.
@@ -115,6 +115,15 @@ companion:
       enabled: false
       replicaCount: 2
       # Further settings, as a container's env: TELEGRAM_ALLOWED_USERS, COMPANION_DAILY_MESSAGES…
+      extraEnv: []
+    # It also gets a Service, and the path /webhook on the Ingress or HTTPRoute.
+    whatsapp:
+      enabled: false
+      replicaCount: 2
+      extraEnv: []
+    bluesky:
+      enabled: false
+      replicaCount: 2
       extraEnv: []
   resources:
     requests:

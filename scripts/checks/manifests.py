@@ -42,6 +42,12 @@ OTHER_VALUES = (
     "extraVolumes[0].name=ca,extraVolumes[0].secret.secretName=ca,service.annotations.a=b,"
     "extraVolumeMounts[0].name=ca,extraVolumeMounts[0].mountPath=/ca,ingress.annotations.a=b"
 )
+EVERY_BOT = (
+    f"{A_BOT},companion.bots.whatsapp.enabled=true,companion.bots.bluesky.enabled=true,"
+    "companion.existingSecret=bots,serviceMonitor.enabled=true,networkPolicy.enabled=true,"
+    "networkPolicy.mcpFrom[0].ipBlock.cidr=10.0.0.0/8,httpRoute.enabled=true,"
+    "httpRoute.host=a.example,httpRoute.parentRefs[0].name=gateway"
+)
 
 
 def template(example: Path = CHART / "examples/ingress.yaml") -> list[str | Path]:
@@ -75,6 +81,26 @@ def check_values_reach_the_service() -> None:
     paths = rendered("Ingress")["spec"]["rules"][0]["http"]["paths"]
     dotted = {it["pathType"] for it in paths if "." in it["path"]}
     expect("ingress-nginx would take each path with a dot", dotted == {"ImplementationSpecific"})
+
+
+def check_the_webhook_reaches_only_its_bot() -> None:
+    objects = [it for it in yaml.safe_load_all(output(*template(), "--set", EVERY_BOT)) if it]
+    specs = {(it["kind"], it["metadata"]["name"]): it["spec"] for it in objects}
+    name = "check-trickbook-mcp"
+    path = specs["Ingress", name]["rules"][0]["http"]["paths"][-1]
+    rule = specs["HTTPRoute", name]["rules"][-1]
+    routes = {
+        (path["path"], path["backend"]["service"]["name"]),
+        (rule["matches"][0]["path"]["value"], rule["backendRefs"][0]["name"]),
+    }
+    expect("both routes lead /webhook to one Service", routes == {("/webhook", f"{name}-whatsapp")})
+    selector = specs["Service", f"{name}-whatsapp"]["selector"]
+    pods = [spec["template"] for (kind, _), spec in specs.items() if kind == "Deployment"]
+    selected = [pod for pod in pods if selector.items() <= pod["metadata"]["labels"].items()]
+    commands = [pod["spec"]["containers"][0]["args"] for pod in selected]
+    expect("it selects the WhatsApp bot alone", commands == [["whatsapp"]], commands)
+    probed = [pod for pod in pods if "readinessProbe" in pod["spec"]["containers"][0]]
+    expect("the service and three bots have probes", len(probed) == 4)
 
 
 def check_without_a_cluster() -> None:
@@ -123,11 +149,13 @@ def main() -> None:
 
     check_without_a_cluster()
     check_values_reach_the_service()
+    check_the_webhook_reaches_only_its_bot()
     with api_server():
         undefined = CUSTOM_KINDS - install_definitions(definitions)
         for example in sorted(CHART.glob("examples/*.yaml")):
             validate(example.name, output(*template(example)), undefined)
         validate("the other values", output(*template(), "--set", OTHER_VALUES), undefined)
+        validate("every bot", output(*template(), "--set", EVERY_BOT), undefined)
         for folder in ("k8s/base", "k8s/overlays/example"):
             validate(folder, output("kubectl", "kustomize", rig.ROOT / folder), undefined)
         sound = output(*template())

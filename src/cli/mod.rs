@@ -64,6 +64,9 @@ enum CliCommand {
     /// Run the companion as a Telegram bot
     #[cfg(feature = "companion")]
     Telegram(Box<crate::companion::TelegramCommand>),
+    /// Run the companion on WhatsApp, behind a webhook
+    #[cfg(feature = "companion")]
+    Whatsapp(Box<crate::companion::WhatsAppCommand>),
     /// Add what the store lacks of the starter catalogue, or of the world's spots
     Seed(seed::SeedCommand),
     /// Copy the SQLite store to MongoDB, and verify it
@@ -113,6 +116,8 @@ impl Cli {
             CliCommand::Chat { user, chat } => return chat.run(user.as_str()).await,
             #[cfg(feature = "companion")]
             CliCommand::Telegram(telegram) => telegram.run(signal::stop_signal()?).await?,
+            #[cfg(feature = "companion")]
+            CliCommand::Whatsapp(whatsapp) => whatsapp.run(signal::stop_signal()?).await?,
             CliCommand::Seed(seed) => seed.run().await?,
             CliCommand::Copy(copy) => copy.run().await?,
             CliCommand::Rider(RiderCommand::Data(data)) => data.run().await?,
@@ -132,7 +137,7 @@ impl CliCommand {
         match self {
             Self::Serve(_) | Self::Stdio(_) | Self::FetchModel { .. } => LevelFilter::INFO,
             #[cfg(feature = "companion")]
-            Self::Telegram(_) => LevelFilter::INFO,
+            Self::Telegram(_) | Self::Whatsapp(_) => LevelFilter::INFO,
             _ => LevelFilter::WARN,
         }
     }

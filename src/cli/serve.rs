@@ -1,12 +1,8 @@
 //! `serve`: listen, become ready, and on a signal finish what was begun.
 
-use std::{
-    net::{IpAddr, Ipv4Addr, SocketAddr},
-    sync::Arc,
-    time::Duration,
-};
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::http::{HeaderValue, uri::Authority};
 use clap::{Args, value_parser};
 use ipnet::IpNet;
@@ -27,6 +23,7 @@ use crate::{
         auth::{Auth, StoredCredentials},
     },
     mcp::{Access, Service},
+    serving,
     telemetry::{metrics, traces},
 };
 
@@ -35,7 +32,7 @@ const ANY_FREE_PORT: u16 = 0;
 #[derive(Args)]
 pub struct ServeCommand {
     /// The address to listen on
-    #[arg(long, env = "MCP_HOST", default_value = "127.0.0.1", value_parser = listen_address)]
+    #[arg(long, env = "MCP_HOST", default_value = "127.0.0.1", value_parser = serving::parse_listen_address)]
     host: IpAddr,
     /// 0 picks a free port
     #[arg(long, env = "MCP_PORT", default_value_t = 9101)]
@@ -71,7 +68,7 @@ impl ServeCommand {
     pub async fn run(self) -> Result<()> {
         let stop_signal = stop_signal()?;
         let store = self.service.store.connect().await?;
-        let listener = self.listen(self.port, "MCP_PORT").await?;
+        let listener = serving::listen(self.host, self.port, "MCP_PORT").await?;
         let url: Url = format!("http://{}/mcp", listener.local_addr()?).parse()?;
         let public_url = self.public_url.clone().or_else(|| self.auth.audience_as_address());
         let auth_method = self.auth.build(Deployment {
@@ -101,11 +98,11 @@ impl ServeCommand {
         let idle_timeout = Duration::from_secs(self.idle_seconds.into());
         let admin_router = http::admin_router(state.clone(), recorder);
         let never = CancellationToken::new();
-        tokio::spawn(http::serve(admin_listener, admin_router, idle_timeout, never));
+        tokio::spawn(serving::serve(admin_listener, admin_router, idle_timeout, never));
         let stop_serving = CancellationToken::new();
         let router = http::router(state.clone());
         let serving =
-            tokio::spawn(http::serve(listener, router, idle_timeout, stop_serving.clone()));
+            tokio::spawn(serving::serve(listener, router, idle_timeout, stop_serving.clone()));
         tracing::info!(url = url.as_str(), admin_url, "listening");
 
         tokio::select! {
@@ -137,24 +134,10 @@ impl ServeCommand {
         }
     }
 
-    async fn listen(&self, port: u16, setting: &str) -> Result<TcpListener> {
-        let address = SocketAddr::new(self.host, port);
-        let listener = TcpListener::bind(address).await;
-        listener.with_context(|| format!("cannot listen on {address} ({setting})"))
-    }
-
-    /// Two servers on neighbouring ports should both start, so the default admin port gives way.
     async fn listen_for_admin(&self) -> Result<TcpListener> {
-        const SETTING: &str = "MCP_ADMIN_PORT";
-        if let Some(port) = self.admin_port {
-            return self.listen(port, SETTING).await;
-        }
-        let port = if self.port == ANY_FREE_PORT { self.port } else { self.port.wrapping_add(1) };
-        if let Ok(listener) = self.listen(port, SETTING).await {
-            return Ok(listener);
-        }
-        tracing::warn!(port, "the default admin port is taken; using a free one");
-        self.listen(ANY_FREE_PORT, SETTING).await
+        let default =
+            if self.port == ANY_FREE_PORT { self.port } else { self.port.wrapping_add(1) };
+        serving::listen_for_admin(self.host, self.admin_port, default, "MCP_ADMIN_PORT").await
     }
 }
 
@@ -166,13 +149,6 @@ fn install_metrics(service: &Service) -> Result<PrometheusHandle> {
         metrics::start_tool_at_zero(tool, access == Access::Write);
     }
     Ok(recorder)
-}
-
-fn listen_address(text: &str) -> Result<IpAddr, &'static str> {
-    if text == "localhost" {
-        return Ok(Ipv4Addr::LOCALHOST.into());
-    }
-    text.parse().map_err(|_| "it must be an IP address, such as 127.0.0.1 or 0.0.0.0")
 }
 
 fn host_name(text: &str) -> Result<Authority, &'static str> {

@@ -23,12 +23,14 @@ pub trait Channel {
     const LIMITS: ChannelLimits;
 
     /// Makes one attempt. After a crash, a message that was sent may be given here again.
+    ///
+    /// Returns the delivery id by which a person may quote it, if the channel quotes by id.
     async fn send(
         &self,
         thread: &ThreadKey,
         message: &OutgoingMessage,
         content: OutgoingContent<'_>,
-    ) -> Result<(), SendError>;
+    ) -> Result<Option<String>, SendError>;
 
     /// Makes one attempt at the bytes of a file that a person has sent.
     async fn download(

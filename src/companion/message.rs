@@ -13,9 +13,10 @@ pub struct ThreadKey {
     pub audience: Audience,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Audience {
+    #[default]
     Private,
     /// Others can read it, so it has no outside servers, and no facts are picked out of it.
     Public,
@@ -86,13 +87,20 @@ pub struct FileHandle {
 }
 
 /// A message as a channel hands it over.
+#[derive(Default)]
 pub struct IncomingMessage {
     pub person: String,
+    /// Another id by which the operator may have listed the person, such as a phone number.
+    pub alias: Option<String>,
     pub audience: Audience,
     /// The channel's own id for this delivery. One that has been seen before is not stored again.
     pub delivery_id: Option<String>,
     /// Whatever the channel will need in order to address a reply. It is handed back unread.
     pub reply_to: Option<String>,
+    /// By the channel's own clock, if its deliveries can overtake one another.
+    pub sent_at: Option<i64>,
+    /// The delivery id of a message that this one quotes, if the channel does not give its words.
+    pub quoted_id: Option<String>,
     pub parts: Vec<MessagePart>,
 }
 

@@ -10,6 +10,7 @@ mod channels;
 mod character;
 mod embeddings;
 mod formatting;
+mod health;
 mod live_event;
 mod media;
 mod memory;
@@ -27,7 +28,7 @@ mod threads;
 mod web;
 mod worker;
 
-pub use channels::{telegram::TelegramCommand, terminal::ChatCommand};
+pub use channels::{telegram::TelegramCommand, terminal::ChatCommand, whatsapp::WhatsAppCommand};
 pub use threads::{ThreadArchive, ThreadStoreFlags};
 
 use character::Character;

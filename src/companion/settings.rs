@@ -1,6 +1,6 @@
 //! The settings that every channel shares.
 
-use std::{path::PathBuf, time::Duration};
+use std::{net::IpAddr, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, builder::NonEmptyStringValueParser, value_parser};
@@ -18,7 +18,7 @@ use super::{
     web::parse_url,
     worker::DailyLimits,
 };
-use crate::client::Endpoint;
+use crate::{client::Endpoint, serving::parse_listen_address};
 
 #[derive(Args)]
 #[command(next_help_heading = "Companion")]
@@ -80,6 +80,22 @@ pub struct CompanionFlags {
     pub endpoint: Endpoint,
     #[command(flatten)]
     senses: SenseFlags,
+}
+
+/// What only a bot has, and a terminal does not.
+#[derive(Args)]
+pub struct BotFlags {
+    /// The address to listen on
+    #[arg(long, env = "MCP_HOST", default_value = "127.0.0.1", value_parser = parse_listen_address)]
+    pub host: IpAddr,
+    /// For /health, /ready, /metrics and /status [default: 9104, or a free port if that is taken]
+    #[arg(long, env = "COMPANION_ADMIN_PORT")]
+    pub admin_port: Option<u16>,
+    /// After SIGTERM, how long to go on working while an ingress learns that we are not ready
+    #[arg(long, env = "COMPANION_DRAIN_SECONDS", default_value_t = 0)]
+    pub drain_seconds: u16,
+    #[command(flatten)]
+    pub companion: CompanionFlags,
 }
 
 impl CompanionFlags {

@@ -8,6 +8,7 @@ use metrics::gauge;
 use metrics_exporter_prometheus::PrometheusHandle;
 
 use super::state::HttpState;
+use crate::serving::status_page;
 
 struct AdminState {
     http: Arc<HttpState>,
@@ -45,13 +46,8 @@ async fn metrics(State(admin): State<Arc<AdminState>>) -> String {
     admin.recorder.render()
 }
 
-/// Every value on the page is a number or our own word, so nothing needs escaping.
 async fn status(State(admin): State<Arc<AdminState>>) -> Html<String> {
-    let mut table = String::new();
-    for (name, value) in status_rows(&admin) {
-        table += &format!("<tr><th>{name}<td>{value}\n");
-    }
-    Html(include_str!("status.html").replace("<!--ROWS-->", &table))
+    status_page(&status_rows(&admin))
 }
 
 fn status_rows(admin: &AdminState) -> Vec<(&'static str, String)> {

@@ -12,7 +12,6 @@ mod endpoint;
 mod headers;
 mod health;
 mod links;
-mod listen;
 mod proxies;
 mod refusal;
 mod reply;
@@ -29,7 +28,6 @@ use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
 pub use addressing::Addressing;
 pub use admin::router as admin_router;
-pub use listen::serve;
 pub use proxies::TrustedProxies;
 pub use reply::start_counters_at_zero;
 pub use state::HttpState;

@@ -63,10 +63,6 @@ fn record(request_id: &str, status: StatusCode, refusal: &Refusal) {
     }
 }
 
-pub fn count_closed_connection() {
-    rejections("closed").increment(1);
-}
-
 /// Prometheus takes a rate from two samples, so it would miss the event that makes a counter appear.
 pub fn start_counters_at_zero() {
     for reason in RefusalReason::VARIANTS {

@@ -11,9 +11,9 @@ use crate::support::in_project;
 const ALLOWED: &[(&str, &str)] = &[
     (
         "cli",
-        "http mcp credentials rider import catalog starter records store embedding telemetry domain companion client",
+        "http mcp credentials rider import catalog starter records store embedding telemetry domain companion client serving",
     ),
-    ("http", "mcp credentials catalog records store telemetry domain"),
+    ("http", "mcp credentials catalog records store serving telemetry domain"),
     ("credentials", "records store domain"),
     ("mcp", "rider catalog records store embedding telemetry domain"),
     ("rider", "catalog records store embedding domain"),
@@ -21,10 +21,11 @@ const ALLOWED: &[(&str, &str)] = &[
     ("catalog", "starter records store embedding domain"),
     ("starter", "domain"),
     ("records", "store domain"),
-    ("companion", "client store embedding telemetry domain"),
+    ("companion", "client store embedding serving telemetry domain"),
     ("client", "domain"),
     ("store", "domain"),
     ("embedding", "domain"),
+    ("serving", ""),
     ("telemetry", "domain"),
     ("domain", ""),
 ];

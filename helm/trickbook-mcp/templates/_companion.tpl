@@ -4,6 +4,16 @@ app.kubernetes.io/name: trickbook-companion
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
+{{/* Takes a list of the root and a suffix. */}}
+{{- define "trickbook.botName" -}}
+{{ include "trickbook.name" (first .) | trunc 52 | trimSuffix "-" }}-{{ last . }}
+{{- end -}}
+
+{{/* Empty unless a bot is enabled. */}}
+{{- define "trickbook.hasBots" -}}
+{{- range .Values.companion.bots }}{{ if .enabled }}true{{ end }}{{ end -}}
+{{- end -}}
+
 {{- define "trickbook.companionGuards" -}}
 {{- $companion := .Values.companion -}}
 {{- if not (and $companion.existingSecret $companion.modelUrl $companion.model) -}}

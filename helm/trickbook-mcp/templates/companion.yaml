@@ -2,11 +2,12 @@
 {{- range $channel, $bot := $companion.bots }}
 {{- if $bot.enabled }}
 {{- include "trickbook.companionGuards" $ }}
+{{- $hasWebhook := eq $channel "whatsapp" }}
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: {{ printf "%s-%s" (include "trickbook.name" $ | trunc 52 | trimSuffix "-") $channel }}
+  name: {{ include "trickbook.botName" (list $ $channel) }}
   labels:
     {{- include "trickbook.companionSelector" $ | nindent 4 }}
     app.kubernetes.io/component: {{ $channel }}
@@ -24,6 +25,9 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
+      {{- if $hasWebhook }}
+      terminationGracePeriodSeconds: {{ add $.Values.drainSeconds 20 }}
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532
@@ -60,9 +64,32 @@ spec:
               value: {{ $companion.modelUrl | quote }}
             - name: COMPANION_MODEL
               value: {{ $companion.model | quote }}
+            {{- if $hasWebhook }}
+            - name: COMPANION_DRAIN_SECONDS
+              value: {{ $.Values.drainSeconds | quote }}
+            {{- end }}
             {{- with $bot.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+          ports:
+            - name: admin
+              containerPort: 9104
+            {{- if $hasWebhook }}
+            - name: webhook
+              containerPort: 9103
+            {{- end }}
+          startupProbe:
+            httpGet: {path: /health, port: admin}
+            periodSeconds: 1
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: {path: /health, port: admin}
+            periodSeconds: 10
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /ready, port: admin}
+            periodSeconds: 3
+            timeoutSeconds: 3
           resources:
             {{- toYaml $companion.resources | nindent 12 }}
           securityContext:

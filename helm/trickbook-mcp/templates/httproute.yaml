@@ -18,4 +18,11 @@ spec:
       backendRefs:
         - name: {{ include "trickbook.name" . }}
           port: {{ .Values.service.port }}
+    {{- if .Values.companion.bots.whatsapp.enabled }}
+    - matches:
+        - path: {type: Exact, value: /webhook}
+      backendRefs:
+        - name: {{ include "trickbook.botName" (list . "whatsapp") }}
+          port: 9103
+    {{- end }}
 {{- end }}

@@ -32,4 +32,13 @@ spec:
                 port:
                   name: mcp
           {{- end }}
+          {{- if .Values.companion.bots.whatsapp.enabled }}
+          - path: /webhook
+            pathType: Exact
+            backend:
+              service:
+                name: {{ include "trickbook.botName" (list . "whatsapp") }}
+                port:
+                  name: webhook
+          {{- end }}
 {{- end }}

@@ -9,16 +9,13 @@ spec:
       {{- include "trickbook.selector" . | nindent 6 }}
   policyTypes: [Ingress]
   ingress:
-    {{- range .Values.companion.bots }}
-    {{- if .enabled }}
+    {{- if include "trickbook.hasBots" . }}
     - ports:
         - port: mcp
       from:
         - podSelector:
             matchLabels:
               {{- include "trickbook.companionSelector" $ | nindent 14 }}
-    {{- break }}
-    {{- end }}
     {{- end }}
     {{- range $port, $peers := dict "mcp" .Values.networkPolicy.mcpFrom "admin" .Values.networkPolicy.adminFrom }}
     {{- /* A rule with no peers would admit everyone. */}}

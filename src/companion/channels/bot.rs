@@ -4,14 +4,16 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use futures_util::future::join_all;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
+use super::admin;
 use crate::{
     companion::{
         channel::Channel,
+        health::{BotPhase, ChannelEvent, ChannelHealth},
         message::{IncomingMessage, ThreadKey},
         servers::{McpConnection, service::check_riders_are_kept_apart},
-        settings::CompanionFlags,
+        settings::BotFlags,
         threads::{Job, JobTask, Threads},
         worker::{Admission, ServiceAccess, Worker},
     },
@@ -25,6 +27,7 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 pub struct Inbox {
     threads: Arc<Threads>,
     admission: Arc<Admission>,
+    health: Arc<ChannelHealth>,
     channel: &'static str,
     rider_prefix: &'static str,
 }
@@ -33,8 +36,11 @@ impl Inbox {
     /// Once this has succeeded the message will be answered, so the channel may confirm it.
     pub async fn store(&self, mut message: IncomingMessage) -> Result<()> {
         // A stranger is owed a refusal, but their words are not ours to keep.
-        if !self.admission.admits(&message.person) {
+        let ids =
+            Vec::from_iter([&message.person].into_iter().chain(&message.alias).map(String::as_str));
+        if !self.admission.admits(&ids) {
             message.parts.clear();
+            message.quoted_id = None;
         }
         let thread = ThreadKey {
             channel: self.channel.to_owned(),
@@ -42,7 +48,15 @@ impl Inbox {
             audience: message.audience,
         };
         let rider = format!("{}{}", self.rider_prefix, message.person);
-        self.threads.receive(&thread, &rider, &message).await
+        if self.threads.receive(&thread, &rider, &message).await? {
+            self.health.record(ChannelEvent::MessageStored);
+        }
+        Ok(())
+    }
+
+    /// A channel says here how each poll or delivery went. All else is recorded for it.
+    pub fn health(&self) -> &Arc<ChannelHealth> {
+        &self.health
     }
 
     /// Runs `poll` in one replica at a time, and in another if that one dies. It returns only what
@@ -54,7 +68,9 @@ impl Inbox {
     ) -> Result<()> {
         let job = Job::new(&ThreadKey::private(self.channel, account), "", JobTask::Receive);
         loop {
+            self.health.set_standby(true);
             let lease = self.threads.claim_when_free(&job).await;
+            self.health.set_standby(false);
             let held = lease.hold_during(async { Ok(poll().await) }).await;
             // If this fails, the lease runs out by itself.
             let _ = lease.release(None).await;
@@ -69,15 +85,17 @@ impl Inbox {
 /// Answers the channel's people until `stop`, or until `receive` ends. A turn that is cut short is
 /// finished by another replica, or by the next run.
 pub async fn run_bot<C: Channel>(
-    flags: &CompanionFlags,
+    bot_flags: &BotFlags,
     channel: &C,
     admission: Admission,
     receive: impl AsyncFnOnce(Inbox) -> Result<()>,
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
+    let flags = &bot_flags.companion;
     let companion = flags.companion(false)?;
     let outside_servers = flags.outside_servers()?;
     let _traces = traces::init("trickbook-companion")?;
+    let health = admin::start::<C>(bot_flags).await?;
     let threads = Arc::new(Threads::open(&flags.thread_store(), C::NAME).await?);
     threads.start_maintenance();
 
@@ -85,6 +103,7 @@ pub async fn run_bot<C: Channel>(
     let inbox = Inbox {
         threads: threads.clone(),
         admission: admission.clone(),
+        health: health.clone(),
         channel: C::NAME,
         rider_prefix: C::RIDER_PREFIX,
     };
@@ -92,6 +111,7 @@ pub async fn run_bot<C: Channel>(
         companion: &companion,
         threads: &threads,
         channel,
+        health: &health,
         admission: &admission,
         daily_limits: flags.daily_limits(),
         service: ServiceAccess::PerRider(&flags.endpoint),
@@ -99,15 +119,21 @@ pub async fn run_bot<C: Channel>(
     };
     let serve = async {
         check_riders_are_kept_apart(&flags.endpoint, &format!("{}0", C::RIDER_PREFIX)).await?;
+        health.enter(BotPhase::Ready);
         tokio::select! {
             received = receive(inbox) => received,
             () = worker.run(|job| job.task == JobTask::Answer) => Ok(()),
             () = worker.run(|job| job.task != JobTask::Answer) => Ok(()),
         }
     };
+    let drain = async {
+        stop.await;
+        health.enter(BotPhase::Draining);
+        sleep(Duration::from_secs(bot_flags.drain_seconds.into())).await;
+    };
     let outcome = tokio::select! {
         outcome = serve => outcome,
-        () = stop => Ok(()),
+        () = drain => Ok(()),
     };
 
     let _ = timeout(STOP_TIMEOUT, threads.give_up_leases()).await;

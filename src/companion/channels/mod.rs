@@ -1,5 +1,8 @@
 //! The channels, each with the command that runs it.
 
+mod admin;
 mod bot;
+mod lossy_text;
 pub mod telegram;
 pub mod terminal;
+pub mod whatsapp;

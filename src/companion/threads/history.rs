@@ -136,7 +136,9 @@ impl History {
     pub(super) fn append(&mut self, turn: &Turn) -> PastTurn {
         self.last_position += 1;
         let position = self.last_position;
-        PastTurn { history_id: self.id(), position, turn: turn.clone(), vector: None }
+        // A phone number is needed only to admit the turn.
+        let turn = Turn { alias: None, ..turn.clone() };
+        PastTurn { history_id: self.id(), position, turn, vector: None }
     }
 
     pub fn mark_folded_turns_changed(&mut self) {

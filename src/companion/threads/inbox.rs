@@ -1,46 +1,23 @@
 //! The inbox: turns that have arrived, and that are not finished.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::{
     History, Job, JobTask, Lease, PendingQuestion, Threads, Turn, UnreadTurn,
-    documents::{
-        ARRIVALS, INBOX, ThreadDocument, Writes, find_after, find_one, now_ms, random_key,
-    },
+    arrivals::{Arrival, words_of},
+    documents::{INBOX, ThreadDocument, Writes, find_after, now_ms, random_key},
     files::delete_unused_files,
     lock_of,
     outbox::add_to_outbox,
     write_deadline,
 };
 use crate::{
-    companion::message::{IncomingMessage, ReplyPart, ThreadKey},
+    companion::message::{IncomingMessage, MessagePart, ReplyPart, ThreadKey},
     store::CollectionSpec,
 };
 
-/// A delivery that has been stored. It outlives the message, and says nothing of the sender.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Arrival {
-    /// The channel's name, and the channel's own id for the delivery.
-    pub delivery: String,
-    pub received_at: i64,
-}
-
-impl ThreadDocument for Arrival {
-    const COLLECTION: CollectionSpec = ARRIVALS;
-
-    fn id(&self) -> String {
-        self.delivery.clone()
-    }
-
-    fn owner(&self) -> String {
-        self.delivery.clone()
-    }
-
-    fn date(&self) -> i64 {
-        self.received_at
-    }
-}
+/// A message that was overtaken regains its place among this many that are waiting.
+const REORDERED_TURNS: u32 = 16;
 
 impl ThreadDocument for Turn {
     const COLLECTION: CollectionSpec = INBOX;
@@ -60,22 +37,29 @@ impl ThreadDocument for Turn {
 
 impl Threads {
     /// Stores a message, unless that delivery has been stored before. It needs no lease.
+    /// Returns whether it is new.
     pub async fn receive(
         &self,
         thread: &ThreadKey,
         channel_rider: &str,
         message: &IncomingMessage,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let lock = lock_of(&thread.id());
         let stored = self.store.transact(&lock, write_deadline(), |session| async move {
             let mut writes = Writes::default();
             let received_at = now_ms();
+            let key = random_key();
             if let Some(delivery_id) = &message.delivery_id {
-                let delivery = format!("{}:{delivery_id}", thread.channel);
-                if find_one::<Arrival>(&session, &delivery).await?.is_some() {
-                    return Ok(writes.stage(()));
+                if Arrival::find(&session, thread, delivery_id).await?.is_some() {
+                    return Ok(writes.stage(false));
                 }
-                writes.insert(&Arrival { delivery, received_at })?;
+                writes.insert(&Arrival::new(thread, delivery_id, &key))?;
+            }
+            let mut parts = message.parts.clone();
+            if let Some(quoted_id) = &message.quoted_id
+                && let Some(text) = words_of(&session, thread, quoted_id).await?
+            {
+                parts.insert(0, MessagePart::Quote { text });
             }
 
             let job = Job::new(thread, channel_rider, JobTask::Answer);
@@ -84,19 +68,21 @@ impl Threads {
             job.last_position = received_at.max(job.last_position + 1);
             writes.put(&job)?;
             writes.insert(&Turn {
-                key: random_key(),
+                key,
                 thread_id: thread.id(),
                 position: job.last_position,
                 received_at: Some(received_at),
-                parts: message.parts.clone(),
+                sent_at: message.sent_at,
+                alias: message.alias.clone(),
+                parts,
                 reply_to: message.reply_to.clone(),
                 progress: Default::default(),
             })?;
-            Ok(writes.stage(()))
+            Ok(writes.stage(true))
         });
-        stored.await?;
+        let is_new = stored.await?;
         self.work_added.notify_waiters();
-        Ok(())
+        Ok(is_new)
     }
 
     /// Whether the thread's next message will be taken as the answer to a question.
@@ -108,14 +94,27 @@ impl Threads {
 }
 
 impl Lease<'_> {
-    /// The oldest unfinished turn.
+    /// The turn that has begun, or else the one that was sent first.
     pub async fn next_turn(&self) -> Result<Option<Turn>> {
-        self.turn_after(0).await
+        let waiting = self.turns_after(0).await?;
+        Ok(waiting.into_iter().min_by_key(|turn| (!turn.has_begun(), turn.sent_at)))
     }
 
-    pub async fn turn_after(&self, position: i64) -> Result<Option<Turn>> {
+    /// The first message after a question. One that was sent before the message that led to the
+    /// question has only come late.
+    pub async fn answer_to(
+        &self,
+        asking: &Turn,
+        question: &PendingQuestion,
+    ) -> Result<Option<Turn>> {
+        let mut later = self.turns_after(question.asked_after).await?;
+        later.retain(|turn| turn.sent_at >= asking.sent_at);
+        Ok(later.into_iter().min_by_key(|turn| turn.sent_at))
+    }
+
+    async fn turns_after(&self, position: i64) -> Result<Vec<Turn>> {
         let session = self.session().await?;
-        Ok(find_after(&session, &self.job.thread.id(), position, 1).await?.pop())
+        Ok(find_after(&session, &self.job.thread.id(), position, REORDERED_TURNS).await?)
     }
 
     pub async fn save_turn(&self, turn: &Turn) -> Result<()> {

@@ -6,6 +6,7 @@
 
 mod allowance;
 mod archive;
+mod arrivals;
 mod documents;
 mod files;
 mod history;

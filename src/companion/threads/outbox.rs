@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Lease, Turn,
+    arrivals::Arrival,
     documents::{OUTBOX, ThreadDocument, Writes, find_owned, now_ms, random_key},
     files::delete_file_of,
 };
@@ -15,6 +16,8 @@ pub struct OutgoingMessage {
     /// It is the same at every attempt, for a channel that can use one to send only once.
     pub key: String,
     thread_id: String,
+    #[serde(default)]
+    turn_key: String,
     /// When it was written, in milliseconds since 1970. No two of one reply share one.
     pub position: i64,
     pub part: ReplyPart,
@@ -50,6 +53,7 @@ pub(super) fn add_to_outbox(
         writes.insert(&OutgoingMessage {
             key: random_key(),
             thread_id: turn.thread_id.clone(),
+            turn_key: turn.key.clone(),
             position,
             part: part.clone(),
             reply_to: turn.reply_to.clone(),
@@ -70,8 +74,17 @@ impl Lease<'_> {
         self.write(async |_, _, writes| writes.put(message)).await
     }
 
-    pub async fn remove_outgoing(&self, message: &OutgoingMessage) -> Result<()> {
+    /// `sent_id` is the id by which the person may quote it.
+    pub async fn remove_outgoing(
+        &self,
+        message: &OutgoingMessage,
+        sent_id: Option<&str>,
+    ) -> Result<()> {
         let removed = self.write(async |_, _, writes| {
+            if let Some(id) = sent_id {
+                let arrival = Arrival::new(&self.job.thread, id, &message.turn_key);
+                writes.put(&Arrival { is_reply: true, ..arrival })?;
+            }
             writes.delete(message);
             delete_file_of(writes, &message.thread_id, &message.part);
             Ok(())

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     companion::{
-        message::{FileHandle, MessagePart, ReplyPart, own_words},
+        message::{FileHandle, MessagePart, ReplyPart, ThreadKey, own_words},
         model::{Completion, ToolCall, json_text},
     },
     domain::Digest,
@@ -20,6 +20,9 @@ pub struct Turn {
     pub position: i64,
     /// In milliseconds since 1970. Format 1 kept no dates.
     pub received_at: Option<i64>,
+    /// This and the next are as in the incoming message.
+    pub sent_at: Option<i64>,
+    pub alias: Option<String>,
     pub parts: Vec<MessagePart>,
     pub reply_to: Option<String>,
     pub progress: TurnProgress,
@@ -103,6 +106,18 @@ impl CallStep {
 impl Turn {
     pub fn own_words(&self) -> String {
         own_words(&self.parts)
+    }
+
+    /// Every id by which the operator may have listed its sender.
+    pub fn sender_ids<'a>(&'a self, thread: &'a ThreadKey) -> Vec<&'a str> {
+        std::iter::once(thread.person.as_str()).chain(self.alias.as_deref()).collect()
+    }
+
+    /// Whether any of its work has been saved.
+    pub fn has_begun(&self) -> bool {
+        let progress = &self.progress;
+        let has_asked = progress.question.is_some() || progress.is_command_confirmed.is_some();
+        progress.request.is_some() || progress.rider.is_some() || progress.is_answered || has_asked
     }
 
     pub fn request(&self) -> &str {

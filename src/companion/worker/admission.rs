@@ -5,7 +5,7 @@ use crate::companion::threads::{Allowance, AllowanceSpent};
 const DEFAULT_PERSON_MESSAGES: u32 = 50;
 const DEFAULT_CHANNEL_MESSAGES: u32 = 1_000;
 
-/// People are named by their ids in the channel.
+/// People are named by their ids in the channel. One person may have several.
 #[derive(Clone, Default)]
 pub struct Admission {
     pub allowed_people: Vec<String>,
@@ -23,17 +23,17 @@ pub struct DailyLimits {
 }
 
 impl Admission {
-    pub fn admits(&self, person: &str) -> bool {
-        self.is_open || self.is_listed(person)
+    pub fn admits(&self, ids: &[&str]) -> bool {
+        self.is_open || is_listed(&self.allowed_people, ids)
     }
 
-    pub fn may_use_outside_servers(&self, person: &str) -> bool {
-        self.tool_people.iter().any(|listed| listed == person)
+    pub fn may_use_outside_servers(&self, ids: &[&str]) -> bool {
+        is_listed(&self.tool_people, ids)
     }
 
     /// The defaults hold only for strangers, so strangers cannot use up the owner's day.
-    pub fn allowance(&self, person: &str, limits: DailyLimits) -> Allowance {
-        let is_stranger = !self.is_listed(person);
+    pub fn allowance(&self, ids: &[&str], limits: DailyLimits) -> Allowance {
+        let is_stranger = !is_listed(&self.allowed_people, ids);
         let limit = |set: Option<u32>, default| {
             set.or(is_stranger.then_some(default)).filter(|messages| *messages > 0)
         };
@@ -42,10 +42,10 @@ impl Admission {
             for_channel: limit(limits.for_channel, DEFAULT_CHANNEL_MESSAGES),
         }
     }
+}
 
-    fn is_listed(&self, person: &str) -> bool {
-        self.allowed_people.iter().any(|listed| listed == person)
-    }
+fn is_listed(list: &[String], ids: &[&str]) -> bool {
+    list.iter().any(|listed| ids.contains(&listed.as_str()))
 }
 
 pub fn refusal_of_stranger(person: &str) -> String {

@@ -9,6 +9,7 @@ use super::{
 use crate::companion::{
     channel::Channel,
     formatting::FormattedText,
+    health::ChannelEvent,
     live_event::LiveEvent,
     memory::extraction::may_hold_facts,
     message::{Audience, MessagePart, has_transcript},
@@ -53,7 +54,8 @@ impl<C: Channel> Worker<'_, C> {
         }
 
         let is_private = thread.audience == Audience::Private;
-        let has_outside = is_private && self.admission.may_use_outside_servers(&thread.person);
+        let has_outside =
+            is_private && self.admission.may_use_outside_servers(&turn.sender_ids(thread));
         let outside = if has_outside { self.outside_servers } else { &[] };
         let span = self.span_for_message();
         let context = TurnContext {
@@ -61,7 +63,7 @@ impl<C: Channel> Worker<'_, C> {
             lease,
             servers: Servers { service, outside },
             limits: &C::LIMITS,
-            allowance: self.allowance_of(lease),
+            allowance: self.allowance_of(lease, turn),
             show: &|event| self.channel.show(event),
             span: &span,
         };
@@ -75,6 +77,10 @@ impl<C: Channel> Worker<'_, C> {
             ResponderOutcome::Asking(question) => self.ask(lease, turn, &question).await,
             ResponderOutcome::Answered => {
                 self.channel.show(LiveEvent::TurnEnded { has_failed: turn.progress.has_failed });
+                self.health.record(match turn.progress.has_failed {
+                    true => ChannelEvent::TurnFailed,
+                    false => ChannelEvent::TurnAnswered,
+                });
                 let extracts = self.companion.extracts_facts && is_private && may_hold_facts(turn);
                 let unread = UnreadTurn { key: turn.key.clone(), traceparent: span.traceparent() };
                 lease.finish_turn(turn, &reply_parts::<C>(turn), extracts.then_some(&unread)).await
@@ -106,20 +112,20 @@ impl<C: Channel> Worker<'_, C> {
 
     /// Answers the turn with a refusal, unless its sender may talk and has some allowance left.
     async fn admit(&self, lease: &Lease<'_>, turn: &mut Turn) -> Result<()> {
-        let person = &lease.job.thread.person;
+        let thread = &lease.job.thread;
         if turn.progress.is_answered {
             return Ok(());
         }
         // They may have been on the list when this turn began.
-        if !self.admission.admits(person) {
-            turn.abandon(admission::refusal_of_stranger(person));
+        if !self.admission.admits(&turn.sender_ids(thread)) {
+            turn.abandon(admission::refusal_of_stranger(&thread.person));
             return Ok(());
         }
         let is_counted = turn.progress.request.is_some() || has_transcript(&turn.parts);
         let is_free = is_built_in_command(&turn.own_words()) || !self.can_make_out(&turn.parts);
         if !is_counted
             && !is_free
-            && let Some(spent) = lease.spend(&turn.key, self.allowance_of(lease)).await?
+            && let Some(spent) = lease.spend(&turn.key, self.allowance_of(lease, turn)).await?
         {
             turn.abandon(admission::refusal_for(spent));
         }
@@ -144,7 +150,7 @@ impl<C: Channel> Worker<'_, C> {
         turn: &mut Turn,
         question: &PendingQuestion,
     ) -> Result<bool> {
-        let next = lease.turn_after(question.asked_after).await?;
+        let next = lease.answer_to(turn, question).await?;
         if next.is_none() && now_ms() < question.expires_at {
             return Ok(false);
         }
@@ -167,6 +173,7 @@ impl<C: Channel> Worker<'_, C> {
         service: &McpConnection,
         answer: &mut Turn,
     ) -> Result<()> {
+        let allowance = self.allowance_of(lease, answer);
         // A quotation of the question may come before it.
         let Some(part) = answer.parts.iter_mut().find(|part| matches!(part, MessagePart::Audio(_)))
         else {
@@ -176,7 +183,7 @@ impl<C: Channel> Worker<'_, C> {
         else {
             return Ok(());
         };
-        if lease.spend(&answer.key, self.allowance_of(lease)).await?.is_some() {
+        if lease.spend(&answer.key, allowance).await?.is_some() {
             return Ok(());
         }
         let Ok(words) = self.hear(reference, service, &self.span_for_message()).await else {
@@ -186,8 +193,8 @@ impl<C: Channel> Worker<'_, C> {
         lease.save_turn(answer).await
     }
 
-    fn allowance_of(&self, lease: &Lease<'_>) -> Allowance {
-        self.admission.allowance(&lease.job.thread.person, self.daily_limits)
+    fn allowance_of(&self, lease: &Lease<'_>, turn: &Turn) -> Allowance {
+        self.admission.allowance(&turn.sender_ids(&lease.job.thread), self.daily_limits)
     }
 
     fn span_for_message(&self) -> Span {

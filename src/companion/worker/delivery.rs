@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::Worker;
 use crate::companion::{
     channel::{Channel, OutgoingContent, SendError},
+    health::ChannelEvent,
     message::ReplyPart,
     threads::{Lease, OutgoingMessage, now_ms},
 };
@@ -23,13 +24,18 @@ impl<C: Channel> Worker<'_, C> {
                 return Ok(Some(message.not_before));
             }
             match self.send_once(lease, &message).await? {
-                Ok(()) => lease.remove_outgoing(&message).await?,
+                Ok(sent_id) => {
+                    self.health.record(ChannelEvent::Sent);
+                    lease.remove_outgoing(&message, sent_id.as_deref()).await?;
+                }
                 Err(SendError::Rejected { cause }) => {
+                    self.health.record(ChannelEvent::SendRejected);
                     tracing::warn!(cause, "{} refused a message", C::TITLE);
                     give_up_on(lease, &message).await?;
                     outbox = lease.outbox().await?.into();
                 }
                 Err(SendError::Transient { cause, wait }) => {
+                    self.health.record(ChannelEvent::SendPostponed);
                     let backoff = FIRST_BACKOFF * 2_u32.pow(message.failed_attempts.min(10));
                     let wait = wait.max(backoff.min(MAX_BACKOFF));
                     tracing::warn!(
@@ -53,7 +59,7 @@ impl<C: Channel> Worker<'_, C> {
         &self,
         lease: &Lease<'_>,
         message: &OutgoingMessage,
-    ) -> Result<Result<(), SendError>> {
+    ) -> Result<Result<Option<String>, SendError>> {
         let file = match message.part.file() {
             Some(handle) => lease.load_file(handle).await?,
             None => None,
@@ -75,7 +81,7 @@ async fn give_up_on(lease: &Lease<'_>, message: &OutgoingMessage) -> Result<()> 
     let notice = match &message.part {
         ReplyPart::Text { .. } => return lease.discard_outbox().await,
         // Its words have gone as text.
-        ReplyPart::VoiceNote(_) => return lease.remove_outgoing(message).await,
+        ReplyPart::VoiceNote(_) => return lease.remove_outgoing(message, None).await,
         ReplyPart::Picture(_) => "I could not send the picture.".to_owned(),
         ReplyPart::File(file) => format!("I could not send {}.", file.name),
         ReplyPart::Pin(pin) => {

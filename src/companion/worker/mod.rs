@@ -15,13 +15,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout};
 
 pub use admission::{Admission, DailyLimits};
 
 use super::{
     Companion,
     channel::Channel,
+    health::ChannelHealth,
     memory::extraction::FactExtraction,
     servers::{McpConnection, ServerAddress},
     threads::{Job, JobTask, Lease, Threads, now_ms},
@@ -38,6 +39,7 @@ pub struct Worker<'a, C> {
     pub companion: &'a Companion,
     pub threads: &'a Threads,
     pub channel: &'a C,
+    pub health: &'a ChannelHealth,
     pub admission: &'a Admission,
     pub daily_limits: DailyLimits,
     pub service: ServiceAccess<'a>,
@@ -103,11 +105,15 @@ impl<C: Channel> Worker<'_, C> {
     async fn claim_next(&self, due: &mut Vec<Job>, wanted: impl Fn(&Job) -> bool) -> Lease<'_> {
         loop {
             let work_added = self.threads.work_added.notified();
+            let started = Instant::now();
             match self.claim_any(due, &wanted).await {
                 Ok(Some(lease)) => return lease,
                 Ok(None) => {}
                 Err(cause) => tracing::warn!(%cause, "waiting for the threads' store"),
             }
+            // Looking reads every waiting job. This keeps it to a small share of the time, however
+            // long the backlog and however fast messages come.
+            sleep((started.elapsed() * 10).min(POLL_INTERVAL)).await;
             let _ = timeout(POLL_INTERVAL, work_added).await;
         }
     }

@@ -1,8 +1,9 @@
-//! The companion, against the real service, a scripted model and a stand-in for Telegram.
+//! The companion, against the real service, a scripted model and stand-ins for the channels.
 
 mod allowances;
 mod budget;
 mod chat;
+mod conversations;
 mod crashes;
 mod extraction;
 mod format_1;
@@ -19,3 +20,5 @@ mod schedule;
 mod senses;
 mod telegram;
 mod traces;
+mod whatsapp_replies;
+mod whatsapp_webhook;

@@ -47,42 +47,6 @@ async fn two_people_never_see_each_others_data_and_a_stranger_is_refused() {
 }
 
 #[tokio::test]
-async fn a_restart_loses_no_message_and_answers_none_twice() {
-    for confirmations_are_lost in [false, true] {
-        let (rig, api) = (Rig::new().await, BotApi::start().await);
-        api.ignore_offsets(confirmations_are_lost);
-        rig.model.will([Answer::Silence, says("one"), says("two"), says("three")]);
-        api.writes(ANA, "first");
-        api.writes(ANA, "second");
-        let first = bot(&rig, &api, &[]).await;
-        rig.model.until_asked(1).await;
-        if !confirmations_are_lost {
-            api.until_confirmed().await;
-        }
-        first.kill().await;
-
-        api.ignore_offsets(false);
-        api.writes(ANA, "third");
-        let _second = bot(&rig, &api, &[]).await;
-        assert_eq!(api.replies(ANA, 3).await, ["one", "two", "three"]);
-        let request = rig.model.last();
-        assert_eq!(said(&request), ["first", "one", "second", "two", "third"]);
-        assert_eq!(rig.interactions(&format!("tg-{ANA}")).await, 3);
-    }
-}
-
-#[tokio::test]
-async fn one_slow_turn_holds_up_nobody_else() {
-    let (rig, api) = (Rig::new().await, BotApi::start().await);
-    let _running = bot(&rig, &api, &[("COMPANION_TIMEOUT_SECONDS", "600")]).await;
-    rig.model.will([Answer::Silence]);
-    api.writes(ANA, "think hard");
-    rig.model.until_asked(1).await;
-    api.writes(BEN, "hi");
-    assert_eq!(api.replies(BEN, 1).await, ["ok"]);
-}
-
-#[tokio::test]
 async fn a_long_reply_is_split_and_outlasts_flood_control_and_a_block() {
     let (rig, api) = (Rig::new().await, BotApi::start().await);
     let running = bot(&rig, &api, &[]).await;
@@ -149,6 +113,8 @@ async fn an_unreachable_api_does_not_put_the_token_in_the_log() {
     let running =
         bot(&rig, &api, &[("TELEGRAM_API_URL", &format!("http://127.0.0.1:{port}"))]).await;
     running.until_logged("waiting to try Telegram again").await;
+    running.until_page_has("/status", "<th>Telegram<td>failing to receive").await;
+    running.until_page_has("/metrics", r#"direction="receive"} 0"#).await;
     assert_lacks(running.kill().await.stderr, "bot-secret");
 }
 
@@ -204,25 +170,6 @@ async fn a_pin_a_quotation_and_a_caption_reach_the_model_but_only_own_words_give
     );
     let extraction = eventually("extraction", async || rig.model.extraction_requests().pop()).await;
     assert_lacks(extraction, "friend's words");
-}
-
-#[tokio::test]
-async fn a_pending_question_survives_a_kill() {
-    let (rig, api) = (Rig::new().await, BotApi::start().await);
-    let club = json!({ "url": rig.server.url, "headers": { "x-user-id": "club" } });
-    let config = rig.mcp_json(json!({ "club": club }));
-    let settings = [("COMPANION_MCP_CONFIG", config.as_str()), ("TELEGRAM_TOOL_USERS", "2")];
-    rig.model.will([calls([("club__create_tricklist", json!({ "title": "Shared" }))])]);
-    let first = bot(&rig, &api, &settings).await;
-    api.writes(BEN, "make it");
-    api.replies(BEN, 1).await;
-    first.kill().await;
-
-    api.writes(BEN, "yes");
-    let _second = bot(&rig, &api, &settings).await;
-    eventually("the reply", async || api.sent_to(BEN).pop().filter(|last| last == "ok")).await;
-    assert_eq!(rig.server.rider("club").book().await, ["Shared: "]);
-    assert_eq!(rig.model.requests().len(), 2);
 }
 
 #[tokio::test]

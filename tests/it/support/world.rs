@@ -87,6 +87,8 @@ impl World {
             "OPENAI_",
             "COMPANION_",
             "TELEGRAM_",
+            "WHATSAPP_",
+            "BLUESKY_",
             "RUST_LOG",
         ];
         for (name, _) in
@@ -95,6 +97,7 @@ impl World {
             command.env_remove(name);
         }
         command.env("MCP_DATA_DIR", self.folder.path()).env("MCP_EMBEDDINGS", "false");
+        command.env("COMPANION_ADMIN_PORT", "0");
         command.env("MCP_PORT", "0").env("MCP_RATE_LIMIT", "0").stdin(Stdio::null());
         if let Some((uri, database)) = &self.mongo {
             command

@@ -10,6 +10,7 @@ use serde_json::{Value, json, value::RawValue};
 use url::Url;
 
 use crate::companion::{
+    health::ChannelHealth,
     media::{DownloadError, read_download},
     web::{client_without_redirects, url_under},
 };
@@ -72,7 +73,11 @@ impl BotApi {
     /// Waits for updates, and confirms all those below `offset`. It fails only for a wrong token.
     ///
     /// Each update is left unparsed, so that one which cannot be read does not hide the others.
-    pub async fn get_updates(&self, offset: Option<i64>) -> Result<Vec<Box<RawValue>>> {
+    pub async fn get_updates(
+        &self,
+        offset: Option<i64>,
+        health: &ChannelHealth,
+    ) -> Result<Vec<Box<RawValue>>> {
         let mut body = json!({ "timeout": POLL_SECONDS, "allowed_updates": ["message"] });
         if let (Some(offset), Some(fields)) = (offset, body.as_object_mut()) {
             fields.insert("offset".into(), offset.into());
@@ -83,10 +88,12 @@ impl BotApi {
             .when(|error| !matches!(error.status, Some(401 | 404)))
             .adjust(|error, backoff| Some(backoff?.max(error.retry_after)))
             .notify(|error, wait| {
+                health.record_receive(false);
                 let cause = &error.description;
                 tracing::warn!(cause, seconds = wait.as_secs(), "waiting to try Telegram again");
             })
             .await;
+        health.record_receive(updates.is_ok());
         updates
             .map_err(|error| anyhow!("Telegram refused TELEGRAM_BOT_TOKEN: {}", error.description))
     }

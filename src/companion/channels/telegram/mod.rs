@@ -17,7 +17,7 @@ use crate::companion::{
     channel::{Channel, ChannelLimits, MediaLimits, OutgoingContent, SendError},
     media::DownloadError,
     message::{MediaReference, ThreadKey},
-    settings::CompanionFlags,
+    settings::BotFlags,
     threads::OutgoingMessage,
     web::parse_url,
     worker::Admission,
@@ -46,7 +46,7 @@ pub struct TelegramCommand {
     #[arg(long, env = "TELEGRAM_API_URL", default_value = "https://api.telegram.org", value_parser = parse_url)]
     api_url: Url,
     #[command(flatten)]
-    companion: CompanionFlags,
+    bot: BotFlags,
 }
 
 fn person_id(text: &str) -> Result<String, &'static str> {
@@ -75,7 +75,7 @@ impl TelegramCommand {
                 .poll_in_one_replica(telegram.api.bot_id(), async || telegram.poll(&inbox).await)
                 .await
         };
-        run_bot(&self.companion, &telegram, admission, receive, stop).await
+        run_bot(&self.bot, &telegram, admission, receive, stop).await
     }
 }
 
@@ -90,7 +90,7 @@ impl Telegram {
         let mut offset = None;
         let mut username = None;
         loop {
-            let updates = self.api.get_updates(offset).await?;
+            let updates = self.api.get_updates(offset, inbox.health()).await?;
             if username.is_none() && !updates.is_empty() {
                 username = self.api.username().await;
             }
@@ -104,6 +104,7 @@ impl Telegram {
                     && let Err(cause) = inbox.store(message).await
                 {
                     tracing::warn!(%cause, "a message could not be stored, and will be fetched again");
+                    inbox.health().record_receive(false);
                     sleep(PAUSE_AFTER_STORE_ERROR).await;
                     break;
                 }
@@ -136,9 +137,9 @@ impl Channel for Telegram {
         thread: &ThreadKey,
         _: &OutgoingMessage,
         content: OutgoingContent<'_>,
-    ) -> Result<(), SendError> {
+    ) -> Result<Option<String>, SendError> {
         let sent = outgoing::send(&self.api, chat_id(thread), content).await;
-        sent.map_err(|error| match error.status {
+        sent.map(|()| None).map_err(|error| match error.status {
             Some(400 | 403 | 413) => SendError::Rejected { cause: error.description },
             _ => SendError::Transient { cause: error.description, wait: error.retry_after },
         })

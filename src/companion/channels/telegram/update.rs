@@ -1,14 +1,12 @@
 //! Reading one of Telegram's updates as a message with typed parts.
 
-use std::fmt;
-
-use serde::{
-    Deserialize, Deserializer,
-    de::{Error, IgnoredAny, Visitor},
-};
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
-use crate::companion::message::{Audience, IncomingMessage, MapPin, MediaReference, MessagePart};
+use crate::companion::{
+    channels::lossy_text::LossyText,
+    message::{IncomingMessage, MapPin, MediaReference, MessagePart},
+};
 
 #[derive(Deserialize)]
 struct UpdateId {
@@ -87,11 +85,6 @@ struct TelegramLocation {
     longitude: f64,
 }
 
-/// Text in which half of a surrogate pair, which Telegram does send, is a replacement character.
-struct LossyText {
-    text: String,
-}
-
 pub fn id_of(update: &RawValue) -> Option<i64> {
     serde_json::from_str::<UpdateId>(update.get()).ok().map(|update| update.update_id)
 }
@@ -111,10 +104,9 @@ pub fn private_message(
     let content = serde_json::from_str::<TelegramUpdate<MessageContent>>(update.get());
     Some(IncomingMessage {
         person: chat.id.to_string(),
-        audience: Audience::Private,
         delivery_id: Some(delivery_id),
-        reply_to: None,
         parts: content.map(|update| update.message.into_parts(bots_name)).unwrap_or_default(),
+        ..Default::default()
     })
 }
 
@@ -192,26 +184,5 @@ impl From<TelegramFile> for MediaReference {
             bytes: file.file_size,
             seconds: file.duration,
         }
-    }
-}
-
-impl<'de> Deserialize<'de> for LossyText {
-    /// serde_json refuses a lone surrogate in a string, but passes it on among bytes.
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_bytes(LossyTextVisitor)
-    }
-}
-
-struct LossyTextVisitor;
-
-impl Visitor<'_> for LossyTextVisitor {
-    type Value = LossyText;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a string")
-    }
-
-    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<LossyText, E> {
-        Ok(LossyText { text: String::from_utf8_lossy(bytes).into_owned() })
     }
 }

@@ -10,7 +10,7 @@ use super::{Terminal, files};
 use crate::companion::{
     channel::Channel,
     memory::forgetting::follow_forgetting,
-    message::{Audience, IncomingMessage, MessagePart, ThreadKey},
+    message::{IncomingMessage, MessagePart, ThreadKey},
     servers::{
         McpConnection,
         service::{ConfirmedRider, PROFILE_URI},
@@ -107,13 +107,7 @@ impl TerminalConversation<'_> {
 
     async fn answer(&self, parts: Vec<MessagePart>) -> Result<()> {
         let rider = &self.thread.person;
-        let message = IncomingMessage {
-            person: rider.clone(),
-            audience: Audience::Private,
-            delivery_id: None,
-            reply_to: None,
-            parts,
-        };
+        let message = IncomingMessage { person: rider.clone(), parts, ..Default::default() };
         self.worker.threads.receive(&self.thread, rider, &message).await?;
         self.worker.work(self.claim_thread().await).await
     }

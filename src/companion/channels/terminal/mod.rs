@@ -15,6 +15,7 @@ use url::{Position, Url};
 use crate::{
     companion::{
         channel::Channel,
+        health::ChannelHealth,
         live_event::LiveEvent,
         message::ThreadKey,
         servers::{ChildCommand, McpConnection, ServerAddress, service::ConfirmedRider},
@@ -64,10 +65,12 @@ impl ChatCommand {
             is_open: false,
             tool_people: only_rider,
         };
+        let health = ChannelHealth::new(Terminal::NAME);
         let worker = Worker {
             companion: &companion,
             threads: &threads,
             channel: &terminal,
+            health: &health,
             admission: &admission,
             daily_limits: DailyLimits::default(),
             service: ServiceAccess::Shared(&service),

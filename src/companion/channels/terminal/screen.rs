@@ -109,7 +109,7 @@ impl Channel for Terminal {
         _: &ThreadKey,
         _: &OutgoingMessage,
         content: OutgoingContent<'_>,
-    ) -> Result<(), SendError> {
+    ) -> Result<Option<String>, SendError> {
         match content {
             OutgoingContent::Text { text, .. } => self.print_line(text),
             OutgoingContent::VoiceNote(file) => self.offer("voice note", file),
@@ -119,7 +119,7 @@ impl Channel for Terminal {
                 return Err(SendError::Rejected { cause: "a terminal has no map".into() });
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     async fn download(

@@ -13,8 +13,8 @@ use crate::{
         split::split_text,
         threads::{
             History, Job, JobTask, Turn,
+            arrivals::Arrival,
             documents::{META, Writes},
-            inbox::Arrival,
             outbox::add_to_outbox,
             write_deadline,
         },
@@ -106,7 +106,11 @@ fn read_tables(file: &Path) -> rusqlite::Result<Option<OldTables>> {
     let mut select = db.prepare("SELECT origin, at * 1000 AS at FROM arrivals")?;
     let mut rows = select.query([])?;
     while let Some(row) = rows.next()? {
-        tables.arrivals.push(Arrival { delivery: row.get("origin")?, received_at: row.get("at")? });
+        tables.arrivals.push(Arrival {
+            delivery: row.get("origin")?,
+            received_at: row.get("at")?,
+            ..Default::default()
+        });
     }
     Ok(Some(tables))
 }
@@ -169,6 +173,8 @@ impl OldTurn {
             thread_id: self.thread.clone(),
             position: self.id,
             received_at: None,
+            sent_at: None,
+            alias: None,
             parts: vec![MessagePart::text(&self.text)],
             reply_to: None,
             progress: serde_json::from_str(&self.progress).map_err(damaged)?,

@@ -14,7 +14,10 @@ use axum::{
     routing::{get, post},
 };
 
-use super::form::{FormField, parse_form};
+use super::{
+    ChannelPeer, Rig, Running, Trap,
+    form::{FormField, parse_form},
+};
 use crate::support::{Value, eventually, json};
 
 pub const TOKEN: &str = "4242:bot-secret_token";
@@ -23,10 +26,11 @@ pub const LONE_SURROGATE: &str = "<lone surrogate>";
 
 #[derive(Default)]
 struct Telegram {
+    updates: Vec<Value>,
     unconfirmed: Vec<Value>,
     last_id: i64,
     polls: usize,
-    ignores_offsets: bool,
+    send_trap: Trap,
     /// For each coming message or medium, the status to answer with.
     statuses: VecDeque<u16>,
     flooded_until: Option<Instant>,
@@ -50,35 +54,20 @@ pub struct SentMedium {
 pub struct BotApi {
     pub url: String,
     state: Arc<Mutex<Telegram>>,
+    send_trap: Trap,
 }
 
 impl BotApi {
-    pub async fn start() -> Self {
-        let state = Arc::<Mutex<Telegram>>::default();
-        let router = Router::new()
-            .route("/{bot}/{method}", post(call))
-            .route(&format!("/file/bot{TOKEN}/media/{{place}}"), get(download))
-            .layer(DefaultBodyLimit::max(50 << 20))
-            .with_state(state.clone());
-        Self { url: super::serve(router).await, state }
-    }
-
     pub fn arrives(&self, message: Value) {
         let mut state = self.state.lock().unwrap();
         state.last_id += 1;
         let update = json!({ "update_id": state.last_id, "message": message });
+        state.updates.push(update.clone());
         state.unconfirmed.push(update);
     }
 
     pub fn number_updates_from(&self, first: i64) {
         self.state.lock().unwrap().last_id = first - 1;
-    }
-
-    pub fn writes(&self, person: i64, text: &str) {
-        let (from, chat) = (json!({ "id": person }), json!({ "id": person, "type": "private" }));
-        self.arrives(
-            json!({ "message_id": 1, "date": 1, "from": from, "chat": chat, "text": text }),
-        );
     }
 
     /// A message with these fields, such as `photo` and `caption`.
@@ -117,11 +106,6 @@ impl BotApi {
         .await
     }
 
-    /// As if every confirmation were lost on its way.
-    pub fn ignore_offsets(&self, ignores: bool) {
-        self.state.lock().unwrap().ignores_offsets = ignores;
-    }
-
     pub fn answer_sends_with(&self, statuses: impl IntoIterator<Item = u16>) {
         self.state.lock().unwrap().statuses.extend(statuses);
     }
@@ -134,17 +118,50 @@ impl BotApi {
         let is_empty = || self.state.lock().unwrap().unconfirmed.is_empty();
         eventually("updates to be confirmed", async || is_empty().then_some(())).await;
     }
+}
 
-    pub fn sent_to(&self, chat: i64) -> Vec<String> {
+impl ChannelPeer for BotApi {
+    const SENDS_ONCE: bool = false;
+
+    async fn start() -> Self {
+        let state = Arc::<Mutex<Telegram>>::default();
+        let router = Router::new()
+            .route("/{bot}/{method}", post(call))
+            .route(&format!("/file/bot{TOKEN}/media/{{place}}"), get(download))
+            .layer(DefaultBodyLimit::max(50 << 20))
+            .with_state(state.clone());
+        let send_trap = state.lock().unwrap().send_trap.clone();
+        Self { url: super::serve(router).await, state, send_trap }
+    }
+
+    async fn bot(&self, rig: &Rig, more: &[(&str, &str)]) -> Running {
+        rig.bot(self, "1,2", &[&[("TELEGRAM_TOOL_USERS", "1")], more].concat()).await
+    }
+
+    fn rider(&self, person: i64) -> String {
+        format!("tg-{person}")
+    }
+
+    fn writes(&self, person: i64, text: &str) {
+        let (from, chat) = (json!({ "id": person }), json!({ "id": person, "type": "private" }));
+        self.arrives(
+            json!({ "message_id": 1, "date": 1, "from": from, "chat": chat, "text": text }),
+        );
+    }
+
+    fn deliver_again(&self) {
+        let mut state = self.state.lock().unwrap();
+        state.unconfirmed = state.updates.clone();
+    }
+
+    fn sent_to(&self, chat: i64) -> Vec<String> {
         let state = self.state.lock().unwrap();
         let theirs = state.sent.iter().filter(|it| it["chat_id"] == chat);
         theirs.map(|it| it["text"].as_str().unwrap().into()).collect()
     }
 
-    /// All that a chat has been sent, once that is at least `count` messages.
-    pub async fn replies(&self, chat: i64, count: usize) -> Vec<String> {
-        eventually("a reply", async || Some(self.sent_to(chat)).filter(|it| it.len() >= count))
-            .await
+    fn send_trap(&self) -> &Trap {
+        &self.send_trap
     }
 }
 
@@ -162,7 +179,10 @@ async fn call(
     let outcome = match method.as_str() {
         _ if bot != format!("bot{TOKEN}") => Err(401),
         "getUpdates" => updates(&state, &body).await,
-        "sendMessage" => send(&mut state.lock().unwrap(), body),
+        "sendMessage" => {
+            let trap = state.lock().unwrap().send_trap.clone();
+            trap.around(|| send(&mut state.lock().unwrap(), body)).await
+        }
         "sendVoice" | "sendPhoto" | "sendDocument" | "sendLocation" | "sendVenue" => {
             let file = form.remove(&method["send".len()..].to_lowercase()).unwrap_or_default();
             send_medium(&mut state.lock().unwrap(), SentMedium { method, body, file })
@@ -199,9 +219,7 @@ async fn updates(state: &Mutex<Telegram>, body: &Value) -> Result<Value, u16> {
         state.polls += 1;
         state.polls
     };
-    if let (Some(offset), mut state) = (body["offset"].as_i64(), state.lock().unwrap())
-        && !state.ignores_offsets
-    {
+    if let (Some(offset), mut state) = (body["offset"].as_i64(), state.lock().unwrap()) {
         state.unconfirmed.retain(|update| update["update_id"].as_i64().unwrap() >= offset);
     }
     let end = Instant::now() + Duration::from_secs(body["timeout"].as_u64().unwrap_or(0));

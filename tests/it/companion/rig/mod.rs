@@ -1,20 +1,30 @@
 //! A service, a scripted model, and the companion's processes between them. All are on loopback.
 
 mod bot_api;
+mod cloud_api;
 mod form;
 mod model;
+mod peer;
 mod relay;
 mod senses;
 
-use std::{fs, process::Stdio};
+use std::{
+    fs,
+    process::Stdio,
+    sync::{Arc, Weak},
+};
 
 use tokio::{io::AsyncWriteExt, net::TcpListener, process::Child};
 
 pub use bot_api::{BotApi, LONE_SURROGATE, SentMedium, TOKEN};
+pub use cloud_api::{
+    CloudApi, DAY_SECONDS, VERIFY_TOKEN, delivery, phone_number, text_content, user_id,
+};
 pub use model::{
     Answer, Model, Window, calls, context, prompt_tokens, result_of, said, says, system_prompt,
     tool_names,
 };
+pub use peer::{ChannelPeer, Trap};
 pub use relay::{Hold, Relay};
 pub use senses::{SenseApi, picture, voice_note, words_in};
 
@@ -30,6 +40,7 @@ pub struct Rig {
 pub struct Running {
     process: Child,
     output: tempfile::TempDir,
+    lifetime: Arc<()>,
 }
 
 impl Rig {
@@ -103,7 +114,7 @@ impl Running {
         let mut process = command.kill_on_drop(true).spawn().unwrap();
         // One that refuses to start may be gone already.
         let _ = process.stdin.take().unwrap().write_all(input.as_bytes()).await;
-        Self { process, output }
+        Self { process, output, lifetime: Arc::default() }
     }
 
     pub async fn finish(mut self) -> Ran {
@@ -115,6 +126,34 @@ impl Running {
 
     pub fn has_logged(&self, words: &str) -> bool {
         fs::read_to_string(self.output.path().join("err")).unwrap().contains(words)
+    }
+
+    /// The value of a field of its log, once it has logged one.
+    pub async fn logged_value(&self, field: &str) -> String {
+        let find = async || {
+            let log = fs::read_to_string(self.output.path().join("err")).unwrap();
+            let has_ended = log.lines().any(|line| line.starts_with("error: "));
+            assert!(!has_ended && !log.contains("panicked"), "{log}");
+            let mut lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+            lines.find_map(|line| line[field].as_str().map(String::from))
+        };
+        eventually(field, find).await
+    }
+
+    pub async fn admin_page(&self, path: &str) -> (u16, String) {
+        let url = self.logged_value("admin_url").await + path;
+        let response = http().get(url).send().await.unwrap();
+        (response.status().as_u16(), response.text().await.unwrap())
+    }
+
+    pub async fn until_page_has(&self, path: &str, words: &str) {
+        eventually(words, async || self.admin_page(path).await.1.contains(words).then_some(()))
+            .await;
+    }
+
+    /// It ends as the process is killed, after which its ports may be another test's.
+    pub fn lifetime(&self) -> Weak<()> {
+        Arc::downgrade(&self.lifetime)
     }
 
     pub fn signal(&self, name: &str) {
@@ -129,6 +168,7 @@ impl Running {
     }
 
     pub async fn kill(mut self) -> Ran {
+        self.lifetime = Arc::default();
         self.process.start_kill().unwrap();
         self.finish().await
     }
@@ -139,6 +179,11 @@ impl Running {
         assert!(!ran.ok, "it ran: {}", ran.stdout);
         ran.stderr
     }
+}
+
+/// A client for loopback.
+pub fn http() -> reqwest::Client {
+    reqwest::Client::builder().tls_certs_only([]).no_proxy().build().unwrap()
 }
 
 /// Returns its address.

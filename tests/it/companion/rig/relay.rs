@@ -44,7 +44,9 @@ impl Relay {
     }
 
     pub fn trap(&self, tool: &'static str, hold: Hold) {
-        self.record.lock().unwrap().trap = Some((tool, hold));
+        let mut record = self.record.lock().unwrap();
+        record.trap = Some((tool, hold));
+        record.is_holding = false;
     }
 
     pub async fn until_holding(&self) {
@@ -78,8 +80,8 @@ async fn pass(
     if hold != Some(Hold::Request) {
         headers.remove("host");
         headers.remove("content-length");
-        let http = reqwest::Client::builder().tls_certs_only([]).no_proxy().build().unwrap();
-        let response = http.post(upstream).headers(headers).json(&body).send().await.unwrap();
+        let response =
+            super::http().post(upstream).headers(headers).json(&body).send().await.unwrap();
         let head = (response.status(), response.headers().clone());
         let response = (head.0, head.1, response.bytes().await.unwrap());
         match hold {

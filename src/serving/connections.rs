@@ -24,8 +24,6 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower::ServiceExt;
 
-use super::reply::count_closed_connection;
-
 const MAX_CONNECTIONS: usize = 4_096;
 const MAX_BUFFER_BYTES: usize = 64 * 1024;
 /// How long a new connection may take to send its first request's headers.
@@ -58,7 +56,7 @@ pub async fn serve(
             }
         };
         if connections.len() >= MAX_CONNECTIONS {
-            count_closed_connection();
+            metrics::counter!("trickbook_http_rejections_total", "status" => "closed").increment(1);
             continue;
         }
         let _ = stream.set_nodelay(true);
