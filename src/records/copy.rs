@@ -90,7 +90,7 @@ async fn stage_batch(
     let mut changes = Vec::new();
     for (document, id) in batch.iter().zip(&ids) {
         match existing.remove(id) {
-            None => changes.push(Change::Insert { collection, document: document.clone() }),
+            None => changes.push(Change::insert(collection, document.clone())),
             Some(before) if overwrite && !is_same_document(&before, document) => {
                 changes.push(Change::Update { collection, before, after: document.clone() });
             }

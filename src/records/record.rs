@@ -3,12 +3,12 @@
 //! A rule edits a record, and the change to the store follows from the difference. Fields that we
 //! do not know are therefore never touched.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, sync::OnceLock};
 
 use bson::Document;
 
 use super::collections::Collection;
-use crate::store::{Change, Fields, is_same_document};
+use crate::store::{Change, DocumentBuf, DocumentRef, Fields, is_same_document};
 
 /// Marks a [`Record`] as belonging to one collection, so that each kind can have its own methods.
 pub trait RecordKind {
@@ -17,7 +17,9 @@ pub trait RecordKind {
 
 pub struct Record<K> {
     id: String,
-    document: Document,
+    document: DocumentBuf,
+    /// A copy of a packed document, made when [`Self::document`] first asks for it.
+    unpacked: OnceLock<Box<Document>>,
     origin: Origin,
     is_deleted: bool,
     kind: PhantomData<fn() -> K>,
@@ -26,22 +28,29 @@ pub struct Record<K> {
 enum Origin {
     Stored,
     /// It was stored as this document, and may have been edited since.
-    Edited(Document),
+    Edited(DocumentBuf),
     New,
 }
 
 impl<K: RecordKind> Record<K> {
-    pub(super) fn stored(document: Document) -> Self {
-        Self::with_origin(Origin::Stored, document)
+    pub(super) fn stored(document: impl Into<DocumentBuf>) -> Self {
+        Self::with_origin(Origin::Stored, document.into())
     }
 
-    pub(super) fn inserted(document: Document) -> Self {
-        Self::with_origin(Origin::New, document)
+    pub(super) fn inserted(document: impl Into<DocumentBuf>) -> Self {
+        Self::with_origin(Origin::New, document.into())
     }
 
-    fn with_origin(origin: Origin, document: Document) -> Self {
+    fn with_origin(origin: Origin, document: DocumentBuf) -> Self {
         let id = document.id("_id").or_else(|| document.string("_id")).unwrap_or_default();
-        Self { id, document, origin, is_deleted: false, kind: PhantomData }
+        Self {
+            id,
+            document,
+            unpacked: OnceLock::new(),
+            origin,
+            is_deleted: false,
+            kind: PhantomData,
+        }
     }
 
     pub fn id(&self) -> &str {
@@ -53,7 +62,7 @@ impl<K: RecordKind> Record<K> {
         let created_ms = match self.document.instant("createdAt") {
             Some(created) => created.as_millisecond(),
             None => {
-                let id = self.document.get_object_id("_id");
+                let id = self.view().scalar("_id").and_then(|id| id.as_object_id());
                 id.map_or(0, |id| id.timestamp().timestamp_millis())
             }
         };
@@ -74,15 +83,32 @@ impl<K: RecordKind> Record<K> {
         self.into_change()
     }
 
+    /// Reads the document without unpacking it, for a kind of which a call reads thousands.
+    pub(super) fn view(&self) -> DocumentRef<'_> {
+        self.document.view()
+    }
+
     pub(super) fn document(&self) -> &Document {
-        &self.document
+        match &self.document {
+            DocumentBuf::Unpacked(document) => document,
+            packed => self.unpacked.get_or_init(|| Box::new(packed.clone().into_document())),
+        }
+    }
+
+    /// What sets `fields` in the stored document. The record must not have been edited.
+    pub(super) fn change_to_set(&self, fields: Document) -> Change {
+        let collection = K::COLLECTION.spec();
+        Change::SetFields { collection, document: self.document.clone(), fields }
     }
 
     pub(super) fn edit(&mut self) -> &mut Document {
         if matches!(self.origin, Origin::Stored) {
             self.origin = Origin::Edited(self.document.clone());
         }
-        &mut self.document
+        if let Some(unpacked) = self.unpacked.take() {
+            self.document = DocumentBuf::Unpacked(*unpacked);
+        }
+        self.document.unpack()
     }
 
     /// Like [`Self::into_change`], for a record that may be edited further. The next change then
@@ -109,12 +135,14 @@ impl<K: RecordKind> Record<K> {
         let document = self.document;
         match (self.origin, self.is_deleted) {
             (Origin::Stored, false) | (Origin::New, true) => None,
-            (Origin::New, false) => Some(Change::Insert { collection, document }),
-            (Origin::Stored, true) => Some(Change::Delete { collection, document }),
-            (Origin::Edited(before), true) => Some(Change::Delete { collection, document: before }),
-            (Origin::Edited(before), false) if is_same_document(&before, &document) => None,
+            (Origin::New, false) => Some(Change::insert(collection, document)),
+            (Origin::Stored, true) => Some(Change::delete(collection, document)),
+            (Origin::Edited(before), true) => Some(Change::delete(collection, before)),
             (Origin::Edited(before), false) => {
-                Some(Change::Update { collection, before, after: document })
+                let before = before.into_document();
+                let after = document.into_document();
+                let is_changed = !is_same_document(&before, &after);
+                is_changed.then_some(Change::Update { collection, before, after })
             }
         }
     }

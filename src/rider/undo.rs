@@ -37,9 +37,7 @@ pub struct UndoRecords {
 
 impl From<UndoRecords> for Edits {
     fn from(records: UndoRecords) -> Self {
-        let mut edits = Edits::from(records.diary);
-        edits.changes.extend(records.receipt.into_change());
-        edits
+        Edits::from(records.diary)
     }
 }
 
@@ -95,7 +93,7 @@ impl RiderWrite for UndoChange {
             }
             let tracked = diary.tricks.settle(context)?;
             diary.follow_sessions(&tracked, context)?;
-            receipt.mark_undone(context.now);
+            diary.changes.push(receipt.change_to_mark_undone(context.now));
         }
         Ok(ChangeUndone { was_already_undone, action: receipt.tool(), message: receipt.message() })
     }

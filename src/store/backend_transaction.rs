@@ -5,11 +5,9 @@
 
 use std::time::Instant;
 
-use bson::Document;
-
 use super::{
-    Backend, change::Change, error::BackendError, keys::KeyQuery, mongo::MongoTransaction,
-    query::OwnedQuery, schema::CollectionSpec, sqlite::SqliteTransaction,
+    Backend, change::Change, document::DocumentBuf, error::BackendError, keys::KeyQuery,
+    mongo::MongoTransaction, query::OwnedQuery, schema::CollectionSpec, sqlite::SqliteTransaction,
 };
 use crate::domain::{Failure, Result};
 
@@ -49,7 +47,7 @@ impl Transaction {
         &mut self,
         collection: &CollectionSpec,
         query: &OwnedQuery,
-    ) -> Result<Vec<Document>> {
+    ) -> Result<Vec<DocumentBuf>> {
         let started = Instant::now();
         let found = match &mut self.backend {
             BackendTransaction::Mongo(mongo) => Box::pin(mongo.find(collection, query)).await,
@@ -63,7 +61,7 @@ impl Transaction {
         &mut self,
         collection: &CollectionSpec,
         queries: &[KeyQuery],
-    ) -> Result<Vec<Vec<Document>>> {
+    ) -> Result<Vec<Vec<DocumentBuf>>> {
         if queries.is_empty() {
             return Ok(Vec::new());
         }

@@ -2,13 +2,17 @@
 
 use bson::Document;
 
-use super::{fields::Fields, schema::CollectionSpec};
+use super::{
+    document::{DocumentBuf, DocumentRef},
+    fields::Fields,
+    schema::CollectionSpec,
+};
 
 /// One write of a transaction. Changes are applied in order.
 pub enum Change {
     Insert {
         collection: CollectionSpec,
-        document: Document,
+        document: DocumentBuf,
     },
     /// MongoDB is sent only the fields that differ, so another writer's fields survive.
     Update {
@@ -16,27 +20,44 @@ pub enum Change {
         before: Document,
         after: Document,
     },
+    /// Sets top-level scalars of a document that is too large to be unpacked for an update.
+    SetFields {
+        collection: CollectionSpec,
+        document: DocumentBuf,
+        fields: Document,
+    },
     /// The document needs only its id and its owner.
     Delete {
         collection: CollectionSpec,
-        document: Document,
+        document: DocumentBuf,
     },
 }
 
 impl Change {
+    pub fn insert(collection: CollectionSpec, document: impl Into<DocumentBuf>) -> Self {
+        Self::Insert { collection, document: document.into() }
+    }
+
+    pub fn delete(collection: CollectionSpec, document: impl Into<DocumentBuf>) -> Self {
+        Self::Delete { collection, document: document.into() }
+    }
+
     pub fn collection(&self) -> &CollectionSpec {
         match self {
             Self::Insert { collection, .. }
             | Self::Update { collection, .. }
+            | Self::SetFields { collection, .. }
             | Self::Delete { collection, .. } => collection,
         }
     }
 
     /// The document to insert, or the stored one to change.
-    pub(super) fn target(&self) -> &Document {
+    pub(super) fn target(&self) -> DocumentRef<'_> {
         match self {
-            Self::Insert { document, .. } | Self::Delete { document, .. } => document,
-            Self::Update { before, .. } => before,
+            Self::Insert { document, .. }
+            | Self::SetFields { document, .. }
+            | Self::Delete { document, .. } => document.view(),
+            Self::Update { before, .. } => before.view(),
         }
     }
 

@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 
-use bson::{Bson, Document, oid::ObjectId};
+use bson::{Bson, Document, RawBsonRef, oid::ObjectId};
 use data_encoding::HEXLOWER;
 use jiff::Timestamp;
 
+use super::document::{DocumentBuf, DocumentRef, items_of, scalar_of};
+
 /// Lenient readers for a document's fields. Paths are dotted, as in `venue.city`.
 pub trait Fields {
-    fn at(&self, path: &str) -> Option<&Bson>;
+    fn view(&self) -> DocumentRef<'_>;
 
     fn text(&self, path: &str) -> Option<Cow<'_, str>> {
-        text_of(self.at(path)?)
+        scalar_text(self.view().scalar(path)?)
     }
 
     fn string(&self, path: &str) -> Option<String> {
@@ -19,14 +21,14 @@ pub trait Fields {
     }
 
     fn id(&self, path: &str) -> Option<String> {
-        id_of(self.at(path)?)
+        scalar_id(self.view().scalar(path)?)
     }
 
     fn number(&self, path: &str) -> Option<f64> {
-        let number = match self.at(path)? {
-            Bson::Double(number) => *number,
-            Bson::Decimal128(number) => number.to_string().parse().ok()?,
-            other => text_of(other)?.trim().parse().ok()?,
+        let number = match self.view().scalar(path)? {
+            RawBsonRef::Double(number) => number,
+            RawBsonRef::Decimal128(number) => number.to_string().parse().ok()?,
+            other => scalar_text(other)?.trim().parse().ok()?,
         };
         number.is_finite().then_some(number)
     }
@@ -36,23 +38,45 @@ pub trait Fields {
     }
 
     fn is_true(&self, path: &str) -> bool {
-        self.at(path) == Some(&Bson::Boolean(true))
+        self.view().scalar(path) == Some(RawBsonRef::Boolean(true))
     }
 
     fn instant(&self, path: &str) -> Option<Timestamp> {
-        match self.at(path)? {
-            Bson::DateTime(date) => Timestamp::from_millisecond(date.timestamp_millis()).ok(),
+        match self.view().scalar(path)? {
+            RawBsonRef::DateTime(date) => Timestamp::from_millisecond(date.timestamp_millis()).ok(),
             other => other.as_str()?.parse().ok(),
         }
     }
+}
+
+impl Fields for Document {
+    fn view(&self) -> DocumentRef<'_> {
+        self.into()
+    }
+}
+
+impl Fields for DocumentBuf {
+    fn view(&self) -> DocumentRef<'_> {
+        match self {
+            Self::Packed(raw) => DocumentRef::Packed(raw),
+            Self::Unpacked(document) => DocumentRef::Unpacked(document),
+        }
+    }
+}
+
+impl Fields for DocumentRef<'_> {
+    fn view(&self) -> DocumentRef<'_> {
+        *self
+    }
+}
+
+/// Readers that lend out whole values, which only an unpacked document can do.
+pub trait NestedFields {
+    fn at(&self, path: &str) -> Option<&Bson>;
 
     /// A single value counts as an array of one.
     fn items(&self, path: &str) -> &[Bson] {
-        match self.at(path) {
-            Some(Bson::Array(items)) => items,
-            Some(Bson::Null) | None => &[],
-            Some(single) => std::slice::from_ref(single),
-        }
+        items_of(self.at(path))
     }
 
     fn strings(&self, path: &str) -> Vec<String> {
@@ -60,7 +84,7 @@ pub trait Fields {
     }
 }
 
-impl Fields for Document {
+impl NestedFields for Document {
     fn at(&self, path: &str) -> Option<&Bson> {
         match path.split_once('.') {
             Some((head, rest)) => self.get(head)?.as_document()?.at(rest),
@@ -69,23 +93,31 @@ impl Fields for Document {
     }
 }
 
-/// Blank text counts as none. A number counts as text, because a name such as 360 may be stored so.
 pub fn text_of(value: &Bson) -> Option<Cow<'_, str>> {
+    scalar_text(scalar_of(value)?)
+}
+
+/// Blank text counts as none. A number counts as text, because a name such as 360 may be stored so.
+pub fn scalar_text(value: RawBsonRef<'_>) -> Option<Cow<'_, str>> {
     match value {
-        Bson::String(text) if !text.trim().is_empty() => Some(text.into()),
-        Bson::Int32(number) => Some(number.to_string().into()),
-        Bson::Int64(number) => Some(number.to_string().into()),
-        Bson::Double(number) if number.is_finite() => Some(number.to_string().into()),
+        RawBsonRef::String(text) if !text.trim().is_empty() => Some(text.into()),
+        RawBsonRef::Int32(number) => Some(number.to_string().into()),
+        RawBsonRef::Int64(number) => Some(number.to_string().into()),
+        RawBsonRef::Double(number) if number.is_finite() => Some(number.to_string().into()),
         _ => None,
     }
 }
 
-/// An id as text, whether it is stored as text or as an ObjectId.
 pub fn id_of(value: &Bson) -> Option<String> {
+    scalar_id(scalar_of(value)?)
+}
+
+/// An id as text, whether it is stored as text or as an ObjectId.
+pub fn scalar_id(value: RawBsonRef<'_>) -> Option<String> {
     match value {
         // This is several times quicker than `to_hex`, and one call may read hundreds of ids.
-        Bson::ObjectId(id) => Some(HEXLOWER.encode(&id.bytes())),
-        Bson::String(id) if !id.is_empty() => Some(id.clone()),
+        RawBsonRef::ObjectId(id) => Some(HEXLOWER.encode(&id.bytes())),
+        RawBsonRef::String(id) if !id.is_empty() => Some(id.to_owned()),
         _ => None,
     }
 }

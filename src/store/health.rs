@@ -70,8 +70,8 @@ impl Store {
             if writes_bytes {
                 let id = ObjectId::new();
                 let document = doc! { "_id": id, "padding": " ".repeat(PROBE_BYTES) };
-                changes.push(Change::Insert { collection, document });
-                changes.push(Change::Delete { collection, document: doc! { "_id": id } });
+                changes.push(Change::insert(collection, document));
+                changes.push(Change::delete(collection, doc! { "_id": id }));
             }
             Ok(Staged { changes, output: () })
         };

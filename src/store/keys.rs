@@ -4,7 +4,6 @@
 //! So this is the one place that decides whose a document is.
 
 use ahash::HashMap;
-use bson::Document;
 
 use super::{fields::Fields, schema::CollectionSpec};
 
@@ -46,11 +45,11 @@ impl KeyQuery {
     }
 
     /// For each of `queries`, the documents that it asked for, in the order in which they came.
-    pub fn part(
+    pub fn part<D: Fields + Clone>(
         collection: &CollectionSpec,
         queries: &[Self],
-        documents: Vec<Document>,
-    ) -> Vec<Vec<Document>> {
+        documents: Vec<D>,
+    ) -> Vec<Vec<D>> {
         // A document is looked up by its id if the queries have ids, and otherwise by its owner.
         let by_id = queries.iter().all(|query| query.ids.is_some());
         let mut askers_by_key: HashMap<&str, Vec<usize>> = HashMap::default();
@@ -92,7 +91,7 @@ impl KeyQuery {
 
 #[cfg(test)]
 mod tests {
-    use bson::{Bson, doc, oid::ObjectId};
+    use bson::{Bson, Document, doc, oid::ObjectId};
     use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
     use super::*;

@@ -7,6 +7,7 @@
 mod backend_transaction;
 mod batch;
 mod change;
+mod document;
 mod error;
 mod feed;
 mod fields;
@@ -26,9 +27,11 @@ use std::{path::PathBuf, sync::Arc};
 use bson::Document;
 
 pub use change::{Change, ChangedDocument, FeedEvent};
+pub use document::{ArrayItem, DocumentBuf, DocumentRef};
 pub use feed::Feed;
 pub use fields::{
-    Fields, date_value, differing_fields, id_of, id_value, is_same_document, is_same_value, text_of,
+    Fields, NestedFields, date_value, differing_fields, id_of, id_value, is_same_document,
+    is_same_value, scalar_id, scalar_text, text_of,
 };
 pub use migration::Migration;
 pub use query::{DatePage, Query};

@@ -9,6 +9,7 @@ use super::{
     Backend, Store,
     backend_transaction::{Transaction, record_duration},
     batch::member::BatchMember,
+    document::DocumentBuf,
     fields::Fields,
     query::{OwnedQuery, Query},
     schema::CollectionSpec,
@@ -48,7 +49,7 @@ impl Store {
         collection: &CollectionSpec,
         query: OwnedQuery,
         may_share: bool,
-    ) -> Result<Vec<Document>> {
+    ) -> Result<Vec<DocumentBuf>> {
         let started = Instant::now();
         let found = match (&self.backend, query) {
             (Backend::Mongo(mongo), OwnedQuery::Keys(keys)) if may_share => {
@@ -69,6 +70,15 @@ impl Session {
         collection: &CollectionSpec,
         query: Query<'_>,
     ) -> Result<Vec<Document>> {
+        let found = self.find_packed(collection, query).await?;
+        Ok(found.into_iter().map(DocumentBuf::into_document).collect())
+    }
+
+    pub async fn find_packed(
+        &self,
+        collection: &CollectionSpec,
+        query: Query<'_>,
+    ) -> Result<Vec<DocumentBuf>> {
         if query.matches_nothing() {
             return Ok(Vec::new());
         }
@@ -81,18 +91,18 @@ impl Session {
         }
     }
 
-    /// Like [`Self::find`], for a caller who expects hundreds of documents. It shares no query, as
+    /// Like [`Self::find_packed`], for a caller who expects hundreds of documents. It shares no query, as
     /// that would only hold the other callers up.
     pub async fn find_many(
         &self,
         collection: &CollectionSpec,
         query: Query<'_>,
-    ) -> Result<Vec<Document>> {
+    ) -> Result<Vec<DocumentBuf>> {
         match &self.kind {
             SessionKind::Plain(store) | SessionKind::Unshared(store) => {
                 store.find(collection, query.into(), false).await
             }
-            SessionKind::Own(_) => self.find(collection, query).await,
+            SessionKind::Own(_) => self.find_packed(collection, query).await,
             SessionKind::Shared(member) => Err(member.leave()),
         }
     }

@@ -26,6 +26,11 @@ fn describe_metrics() {
     describe_counter!("trickbook_idempotency_conflicts_total", "Keys reused for a different call.");
     describe_counter!("trickbook_transaction_retries_total", "Transactions that were run again.");
     describe_counter!(
+        "trickbook_store_batches_total",
+        "Queries and transactions that calls shared."
+    );
+    describe_counter!("trickbook_store_batched_calls_total", "The calls that shared them.");
+    describe_counter!(
         "trickbook_swept_transactions_total",
         "Abandoned transactions that were ended."
     );
@@ -50,6 +55,10 @@ fn describe_metrics() {
 fn start_counters_at_zero() {
     counter!("trickbook_transaction_retries_total").increment(0);
     counter!("trickbook_swept_transactions_total").increment(0);
+    for kind in ["read", "write"] {
+        counter!("trickbook_store_batches_total", "kind" => kind).increment(0);
+        counter!("trickbook_store_batched_calls_total", "kind" => kind).increment(0);
+    }
 }
 
 /// As above, for the series that are labelled with one tool.

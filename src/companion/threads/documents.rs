@@ -97,7 +97,7 @@ impl Writes {
         let mut document = doc! { "_id": value.id(), "owner": value.owner() };
         document.insert("at", DateTime::from_millis(value.date()));
         document.extend(bson::serialize_to_document(value).map_err(Failure::internal)?);
-        self.insertions.push(Change::Insert { collection: T::COLLECTION, document });
+        self.insertions.push(Change::insert(T::COLLECTION, document));
         Ok(())
     }
 
@@ -107,7 +107,7 @@ impl Writes {
 
     pub fn delete_by_id(&mut self, collection: CollectionSpec, id: &str, owner: &str) {
         let document = doc! { "_id": id, "owner": owner };
-        self.deletions.push(Change::Delete { collection, document });
+        self.deletions.push(Change::delete(collection, document));
     }
 
     /// Deletions come first, so that a document can be replaced.

@@ -50,8 +50,7 @@ pub async fn move_file_to(mongodb: &Store, flags: &ThreadStoreFlags, scope: &str
     let moving = &moving;
     let delete = file.transact("move", write_deadline(), |_| async move {
         let deletions = moving.iter().cloned();
-        let changes =
-            deletions.map(|(collection, document)| Change::Delete { collection, document });
+        let changes = deletions.map(|(collection, document)| Change::delete(collection, document));
         Ok(Staged { changes: changes.collect(), output: () })
     });
     delete.await?;
@@ -96,7 +95,7 @@ async fn insert_missing(
         let present = session.find(&collection, Query::Ids(ids)).await?;
         let present: HashSet<_> = present.iter().map(|document| document.id("_id")).collect();
         let missing = batch.iter().filter(|document| !present.contains(&document.id("_id")));
-        let changes = missing.cloned().map(|document| Change::Insert { collection, document });
+        let changes = missing.cloned().map(|document| Change::insert(collection, document));
         Ok(Staged { changes: changes.collect(), output: () })
     });
     Ok(inserted.await?)

@@ -5,7 +5,7 @@ use bson::{Bson, Document};
 use crate::{
     domain::{Coordinates, Sport, Vocabulary},
     records::edit::value_at,
-    store::Fields,
+    store::{Fields, NestedFields},
 };
 
 /// Where an imported record keeps the attribution that results must carry.

@@ -20,7 +20,9 @@ use crate::{
         records::{Event, Film, Spot, Trick},
     },
     records::edit::{set_or_remove, value_at},
-    store::{Change, Fields, Session, Staged, Store, differing_fields, is_same_document},
+    store::{
+        Change, Fields, NestedFields, Session, Staged, Store, differing_fields, is_same_document,
+    },
 };
 
 /// The hash of each field of each starter record, as format 1 seeded it.

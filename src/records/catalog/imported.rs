@@ -234,7 +234,7 @@ async fn stage_batch<R: WritableRecord>(
     let mut inserts = Vec::new();
     for record in batch {
         let Some(before) = stored.remove(&record.id) else {
-            inserts.push(Change::Insert { collection, document: record.as_new(now) });
+            inserts.push(Change::insert(collection, record.as_new(now)));
             effects.push(WriteEffect::Added);
             continue;
         };

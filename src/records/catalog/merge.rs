@@ -8,7 +8,7 @@ use bson::{Bson, Document};
 use crate::{
     domain::Digest,
     records::edit::set_or_remove,
-    store::{Fields, is_same_value},
+    store::{NestedFields, is_same_value},
 };
 
 /// The field that marks a record as ours, and says where it came from.

@@ -14,7 +14,7 @@ use crate::{
         records::{Place, Spot, SpotOrigin, SpotTrick},
     },
     records::collections::Collection,
-    store::{Fields, id_value},
+    store::{Fields, NestedFields, id_value},
 };
 
 /// The app's validator does not allow this sport in `sportTypes`.

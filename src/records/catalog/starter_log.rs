@@ -8,7 +8,7 @@ use super::imported::{LOCK, batch_deadline};
 use crate::{
     domain::Result,
     records::collections::Collection,
-    store::{Change, Fields, Query, Session, Staged, Store, is_same_document},
+    store::{Change, NestedFields, Query, Session, Staged, Store, is_same_document},
 };
 
 const LOG_ID: &str = "starter";
@@ -45,7 +45,7 @@ impl StarterLog {
 
         let collection = Collection::Meta.spec();
         let changes = match stored {
-            None => vec![Change::Insert { collection, document }],
+            None => vec![Change::insert(collection, document)],
             Some(before) if is_same_document(&before, &document) => Vec::new(),
             Some(before) => vec![Change::Update { collection, before, after: document }],
         };

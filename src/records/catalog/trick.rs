@@ -13,7 +13,7 @@ use crate::{
         records::{Edge, Trick, Tutorial},
     },
     records::collections::Collection,
-    store::{Fields, date_value, id_value, text_of},
+    store::{Fields, NestedFields, date_value, id_value, text_of},
 };
 
 impl CatalogRecord for Trick {

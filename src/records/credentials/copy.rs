@@ -56,7 +56,7 @@ async fn delete_those_ended_in_source(
     stale.retain(|credential| serial_of(credential).is_some_and(|serial| ended.contains(serial)));
     for batch in stale.chunks(BATCH_SIZE) {
         let work = |_| async {
-            let delete = |document| Change::Delete { collection, document };
+            let delete = |document| Change::delete(collection, document);
             Ok(Staged { changes: batch.iter().cloned().map(delete).collect(), output: () })
         };
         to.transact(LOCK, batch_deadline(), work).await?;
@@ -85,8 +85,8 @@ async fn stage_batch(
         } else if existing.contains_key(&id) {
             report.displaced.push(id);
         } else {
-            changes.push(Change::Insert { collection, document: credential.clone() });
-            changes.push(Change::Insert { collection: meta, document: doc! { "_id": mark_id } });
+            changes.push(Change::insert(collection, credential.clone()));
+            changes.push(Change::insert(meta, doc! { "_id": mark_id }));
             report.written += 1;
             report.given += 1;
         }

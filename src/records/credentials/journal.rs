@@ -17,7 +17,7 @@ use tokio::task::block_in_place;
 use crate::{
     domain::{Failure, Result},
     records::collections::Collection,
-    store::{Change, Store},
+    store::{Change, Fields, Store},
 };
 
 /// The field that tells a token or link from every other that has been or will be.
@@ -57,11 +57,11 @@ impl Journal {
             let (event, document) = match change {
                 Change::Insert { document, .. } => ("granted", document),
                 Change::Delete { document, .. } => ("ended", document),
-                Change::Update { .. } => continue,
+                Change::Update { .. } | Change::SetFields { .. } => continue,
             };
             let collection = Collection::named(change.collection().name);
             if collection.is_some_and(Collection::holds_credentials)
-                && let Some(serial) = serial_of(document)
+                && let Some(serial) = serial_of(&document.view().to_document())
             {
                 lines += &format!("{event} {serial}\n");
             }

@@ -82,13 +82,12 @@ async fn stage_erasure(session: RiderSession) -> Result<Staged<ErasureReport>> {
         }
         report.removed.push((data.name, documents.len()));
         // A stub is inserted anew and not made by an update, because its shard key differs.
-        changes
-            .extend(documents.into_iter().map(|document| Change::Delete { collection, document }));
-        changes.extend(stubs.into_iter().map(|document| Change::Insert { collection, document }));
+        changes.extend(documents.into_iter().map(|document| Change::delete(collection, document)));
+        changes.extend(stubs.into_iter().map(|document| Change::insert(collection, document)));
     }
     // The lock that this very transaction holds is named after the rider.
     let lock = doc! { "_id": session.rider.as_str() };
-    changes.push(Change::Delete { collection: Collection::Locks.spec(), document: lock });
+    changes.push(Change::delete(Collection::Locks.spec(), lock));
 
     report.removed.retain(|(_, count)| *count > 0);
     report.kept.retain(|(_, count)| *count > 0);

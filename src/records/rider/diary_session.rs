@@ -13,7 +13,7 @@ use crate::{
         collections::Collection,
         record::{Record, RecordKind},
     },
-    store::{Change, Fields, date_value, id_value},
+    store::{Change, Fields, NestedFields, date_value, id_value},
 };
 
 pub enum DiarySessionKind {}
@@ -63,9 +63,11 @@ impl SessionChanges {
             changes.iter().filter(|it| it.collection().name == Collection::Sessions.name())
         {
             match change {
-                Change::Insert { document, .. } => found.added.extend(read_session(document)),
+                Change::Insert { document, .. } => {
+                    found.added.extend(read_session(&document.view().to_document()))
+                }
                 Change::Delete { document, .. } => found.removed_ids.extend(document.id("_id")),
-                Change::Update { .. } => {}
+                Change::Update { .. } | Change::SetFields { .. } => {}
             }
         }
         found

@@ -16,7 +16,7 @@ use crate::{
         edit::{edit_items, set_or_remove},
         record::{Record, RecordKind},
     },
-    store::{Fields, Query, date_value, id_of},
+    store::{ArrayItem, Fields, NestedFields, Query, date_value, scalar_id},
 };
 
 /// More entries than this are read by a query that no other call shares.
@@ -41,9 +41,11 @@ pub struct ListElement<'a> {
 }
 
 impl<'a> ListElement<'a> {
-    fn read(value: &'a Bson) -> Self {
-        let Some(document) = value.as_document() else {
-            return Self { entry_id: id_of(value), copy: None };
+    fn read(item: ArrayItem<'a>) -> Self {
+        let document = match item {
+            ArrayItem::Document(document) => document,
+            ArrayItem::Scalar(id) => return Self { entry_id: scalar_id(id), copy: None },
+            ArrayItem::Other => return Self { entry_id: None, copy: None },
         };
         let has_copy = document.text("name").is_some();
         Self { entry_id: document.id("_id"), copy: has_copy.then_some(TrickFields { document }) }
@@ -65,7 +67,7 @@ impl List {
     }
 
     pub fn name(&self) -> String {
-        self.document().string("name").unwrap_or_else(|| "Untitled list".into())
+        self.view().string("name").unwrap_or_else(|| "Untitled list".into())
     }
 
     pub fn rename(&mut self, name: &str) {
@@ -73,7 +75,7 @@ impl List {
     }
 
     pub fn is_public(&self) -> bool {
-        self.document().is_true("isPublic")
+        self.view().is_true("isPublic")
     }
 
     pub fn set_public(&mut self, is_public: bool) {
@@ -84,19 +86,23 @@ impl List {
 
     /// Whose list it is, if not the rider's own.
     pub fn person(&self) -> Option<String> {
-        self.document().string(PERSON)
+        self.view().string(PERSON)
     }
 
     pub fn set_person(&mut self, person: Option<&str>) {
         set_or_remove(self.edit(), PERSON, person.map(Bson::from).as_ref());
     }
 
-    pub fn elements(&self) -> impl ExactSizeIterator<Item = ListElement<'_>> {
-        self.document().items("tricks").iter().map(ListElement::read)
+    pub fn elements(&self) -> impl Iterator<Item = ListElement<'_>> {
+        self.view().array_items("tricks").map(ListElement::read)
+    }
+
+    pub fn element_count(&self) -> usize {
+        self.view().array_items("tricks").count()
     }
 
     pub fn push(&mut self, entry: &ListEntry) {
-        let element = doc! { "_id": entry.document().get("_id") };
+        let element = doc! { "_id": entry.view().value("_id") };
         edit_items(self.edit(), "tricks", |elements| elements.push(element.into()));
     }
 
@@ -108,7 +114,7 @@ impl List {
         }
         edit_items(self.edit(), "tricks", |elements| {
             for (position, element) in std::mem::take(elements).into_iter().enumerate() {
-                if !is_unwanted(position, &ListElement::read(&element)) {
+                if !is_unwanted(position, &ListElement::read((&element).into())) {
                     elements.push(element);
                 }
             }
@@ -118,7 +124,7 @@ impl List {
     /// The copy that the element at `position` embeds.
     pub fn copy_at(&self, position: usize) -> Option<TrickFields<'_>> {
         let element = self.document().items("tricks").get(position)?;
-        Some(TrickFields { document: element.as_document()? })
+        Some(TrickFields { document: element.as_document()?.into() })
     }
 
     /// Edits the copy that the element at `position` embeds.
@@ -143,7 +149,7 @@ impl RiderSession {
     ) -> Result<Vec<ListEntry>> {
         let wanted: Vec<_> = lists.iter().filter(|list| is_wanted(list)).collect();
         let list_ids: Vec<_> = wanted.iter().map(|list| list.id()).collect();
-        let expected: usize = wanted.iter().map(|list| list.elements().len()).sum();
+        let expected: usize = wanted.iter().map(|list| list.element_count()).sum();
         let mut entries: Vec<ListEntry> = if expected > MANY_ENTRIES {
             self.find_many(Query::Owners(&list_ids)).await?
         } else {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use bson::{Document, doc, oid::ObjectId};
+use bson::{Document, RawBsonRef, doc, oid::ObjectId};
 use jiff::Timestamp;
 
 use super::{
@@ -18,7 +18,7 @@ use crate::{
         collections::Collection,
         record::{Record, RecordKind},
     },
-    store::{Fields, date_value},
+    store::{DocumentRef, Fields, date_value, scalar_text},
 };
 
 const STATUS_WITHOUT_HISTORY: &str = "mcpStatusWithoutHistory";
@@ -46,7 +46,7 @@ impl ListEntry {
     }
 
     pub fn list_id(&self) -> Option<String> {
-        self.document().id("list_id")
+        self.view().id("list_id")
     }
 
     pub fn move_to(&mut self, list_id: &str) {
@@ -54,7 +54,7 @@ impl ListEntry {
     }
 
     pub fn fields(&self) -> TrickFields<'_> {
-        TrickFields { document: self.document() }
+        TrickFields { document: self.view() }
     }
 
     pub fn edit_fields(&mut self) -> TrickEdit<'_> {
@@ -65,21 +65,24 @@ impl ListEntry {
 /// Reads a trick's fields, from an entry or from the copy that an old list embeds.
 #[derive(Clone, Copy)]
 pub struct TrickFields<'a> {
-    pub(super) document: &'a Document,
+    pub(super) document: DocumentRef<'a>,
 }
 
 impl<'a> TrickFields<'a> {
     pub fn name(self) -> Option<Cow<'a, str>> {
-        self.document.text("name")
+        scalar_text(self.document.scalar("name")?)
     }
 
     /// The app has stored `checked` as a status word, as a boolean, and as the text "true".
     pub fn status(self) -> TrickStatus {
-        let text = self.document.get_str("checked").unwrap_or_default();
-        if self.document.is_true("checked") || text.trim().eq_ignore_ascii_case("true") {
-            return TrickStatus::Complete;
+        match self.document.scalar("checked") {
+            Some(RawBsonRef::Boolean(true)) => TrickStatus::Complete,
+            Some(RawBsonRef::String(text)) if text.trim().eq_ignore_ascii_case("true") => {
+                TrickStatus::Complete
+            }
+            Some(RawBsonRef::String(text)) => TrickStatus::parse(text).unwrap_or_default(),
+            _ => TrickStatus::default(),
         }
-        TrickStatus::parse(text).unwrap_or_default()
     }
 
     pub fn notes(self) -> Option<String> {
@@ -87,7 +90,7 @@ impl<'a> TrickFields<'a> {
     }
 
     pub fn sport(self) -> Option<Sport> {
-        read_sport(self.document)
+        read_sport(&self.document)
     }
 
     pub fn trickipedia_id(self) -> Option<String> {
@@ -108,7 +111,7 @@ impl<'a> TrickFields<'a> {
 
     /// `None` unless the row is ticked. The app can untick it without knowing of our date.
     pub fn landing_date(self) -> Option<LandingDate> {
-        (self.status() == TrickStatus::Complete).then(|| read_landing_date(self.document))
+        (self.status() == TrickStatus::Complete).then(|| read_landing_date(&self.document))
     }
 
     /// A ticked row has this if it follows the rider's history of the trick. It is the status that
@@ -139,7 +142,7 @@ pub struct TrickEdit<'a> {
 
 impl TrickEdit<'_> {
     pub fn current(&self) -> TrickFields<'_> {
-        TrickFields { document: self.document }
+        TrickFields { document: self.document.view() }
     }
 
     /// See [`TrickFields::status_without_history`] for the second argument.

@@ -13,7 +13,7 @@ use crate::{
         edit::{edit_items, set_or_remove, value_at},
         record::{Record, RecordKind},
     },
-    store::{Fields, date_value, text_of},
+    store::{Fields, NestedFields, date_value, text_of},
 };
 
 const FACTS: &str = "memory.knownFacts";

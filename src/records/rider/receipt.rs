@@ -1,7 +1,8 @@
 //! `mcp_receipts`: proof that a write happened, with its reply and what undoing it needs.
 
-use bson::{doc, oid::ObjectId};
+use bson::{Bson, doc, oid::ObjectId};
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
@@ -15,11 +16,11 @@ use crate::{
         collections::Collection,
         record::{Record, RecordKind},
     },
-    store::{DatePage, Fields, Query, date_value, id_value},
+    store::{Change, DatePage, DocumentBuf, Fields, Query, date_value, id_value},
 };
 
 /// This is well under MongoDB's 16 MiB for a document.
-const MAX_UNDO_BYTES: usize = 12 << 20;
+const MAX_RECEIPT_BYTES: usize = 12 << 20;
 
 pub enum ReceiptKind {}
 pub type Receipt = Record<ReceiptKind>;
@@ -41,6 +42,27 @@ pub struct NewReceipt<'a> {
     pub now: Timestamp,
 }
 
+/// Undo data can be megabytes, so a receipt is written straight into bytes, and never unpacked.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StoredReceipt<'a> {
+    #[serde(rename = "_id")]
+    id: Bson,
+    rider: &'a str,
+    tool: &'a str,
+    fingerprint: &'a str,
+    message: &'a str,
+    reply: String,
+    created_at: Bson,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undo: Option<UndoData>,
+}
+
+#[derive(Deserialize)]
+struct WithUndoData {
+    undo: UndoData,
+}
+
 impl Receipt {
     /// The key itself is not stored, because a caller may have built it from the rider's words.
     pub fn id_for(rider: &RiderId, key: Option<&str>) -> String {
@@ -51,53 +73,50 @@ impl Receipt {
     }
 
     pub fn new(new: NewReceipt) -> Result<Self> {
-        let mut document = doc! {
-            "_id": id_value(new.id),
-            "rider": new.rider.as_str(),
-            "tool": new.tool,
-            "fingerprint": new.fingerprint,
-            "message": new.message,
-            "reply": serde_json::to_string(new.reply).map_err(Failure::internal)?,
-            "createdAt": date_value(new.now),
+        let stored = StoredReceipt {
+            id: id_value(new.id),
+            rider: new.rider.as_str(),
+            tool: new.tool,
+            fingerprint: new.fingerprint,
+            message: new.message,
+            reply: serde_json::to_string(new.reply).map_err(Failure::internal)?,
+            created_at: date_value(new.now),
+            undo: new.undo,
         };
-        if let Some(undo) = new.undo {
-            let undo = bson::serialize_to_document(&undo).map_err(Failure::internal)?;
-            let bytes = undo.to_vec().map_err(Failure::internal)?;
-            if bytes.len() > MAX_UNDO_BYTES {
-                return Err(Failure::over_limit(
-                    "That is too much to change, and be able to undo, in one call. \
-                     Remove some tricks first.",
-                ));
-            }
-            document.insert("undo", undo);
+        let raw = bson::serialize_to_raw_document_buf(&stored).map_err(Failure::internal)?;
+        if raw.as_bytes().len() > MAX_RECEIPT_BYTES {
+            return Err(Failure::over_limit(
+                "That is too much to change, and be able to undo, in one call. \
+                 Remove some tricks first.",
+            ));
         }
-        Ok(Self::inserted(document))
+        Ok(Self::inserted(DocumentBuf::Packed(raw.into())))
     }
 
     /// If so, the receipt only says that its key has been used.
     pub fn is_erased(&self) -> bool {
-        self.document().get_str("rider").is_ok_and(|owner| owner == ERASED_OWNER)
+        self.view().scalar("rider") == Some(ERASED_OWNER.into())
     }
 
     pub fn tool(&self) -> String {
-        self.document().string("tool").unwrap_or_default()
+        self.view().string("tool").unwrap_or_default()
     }
 
     pub fn message(&self) -> String {
-        self.document().string("message").unwrap_or_default()
+        self.view().string("message").unwrap_or_default()
     }
 
     pub fn has_fingerprint(&self, fingerprint: &str) -> bool {
-        self.document().get_str("fingerprint").is_ok_and(|stored| stored == fingerprint)
+        self.view().scalar("fingerprint") == Some(fingerprint.into())
     }
 
     pub fn reply(&self) -> Result<Map<String, Value>> {
-        let text = self.document().text("reply").unwrap_or_default();
+        let text = self.view().string("reply").unwrap_or_default();
         serde_json::from_str(&text).map_err(|_| Failure::internal("a receipt's reply is damaged"))
     }
 
     pub fn created_at(&self) -> Timestamp {
-        self.document().instant("createdAt").unwrap_or_default()
+        self.view().instant("createdAt").unwrap_or_default()
     }
 
     /// The store deletes an expired receipt only some minutes later.
@@ -106,21 +125,21 @@ impl Receipt {
     }
 
     pub fn can_be_undone(&self) -> bool {
-        self.document().contains_key("undo")
+        self.view().contains_key("undo")
     }
 
     pub fn undo_data(&self) -> Result<UndoData> {
-        let stored = self.document().get("undo").cloned().unwrap_or_default();
-        bson::deserialize_from_bson(stored)
-            .map_err(|_| Failure::internal("a receipt's undo data is damaged"))
+        let damaged = |_| Failure::internal("a receipt's undo data is damaged");
+        let WithUndoData { undo } = self.view().deserialize().map_err(damaged)?;
+        Ok(undo)
     }
 
     pub fn is_undone(&self) -> bool {
-        self.document().contains_key("undoneAt")
+        self.view().contains_key("undoneAt")
     }
 
-    pub fn mark_undone(&mut self, now: Timestamp) {
-        self.edit().insert("undoneAt", date_value(now));
+    pub fn change_to_mark_undone(&self, now: Timestamp) -> Change {
+        self.change_to_set(doc! { "undoneAt": date_value(now) })
     }
 }
 

@@ -19,7 +19,7 @@ pub struct StoredTrick {
 }
 
 impl StoredTrick {
-    pub(super) fn read(document: &Document) -> Self {
+    pub(super) fn read(document: &impl Fields) -> Self {
         Self {
             name: document.string("name").unwrap_or_default(),
             sport: read_sport(document),
@@ -52,7 +52,7 @@ impl StoredSpot {
         self.id.as_deref().filter(|_| !self.is_own)
     }
 
-    pub(super) fn read(document: &Document) -> Option<Self> {
+    pub(super) fn read(document: &impl Fields) -> Option<Self> {
         let own_id = document.id("ownSpotId");
         let is_own = own_id.is_some();
         let id = own_id.or_else(|| document.id("spotId"));
@@ -74,7 +74,7 @@ impl StoredSpot {
 pub(super) const LANDED_AT: &str = "landedAt";
 pub(super) const LANDED_ON: &str = "landedOn";
 
-pub(super) fn read_landing_date(document: &Document) -> LandingDate {
+pub(super) fn read_landing_date(document: &impl Fields) -> LandingDate {
     let named = document.text(LANDED_ON).and_then(|text| LandingDate::parse(&text));
     let moment = || document.instant(LANDED_AT).map(LandingDate::At);
     named.or_else(moment).unwrap_or(LandingDate::Unknown)
@@ -90,7 +90,7 @@ pub(super) fn write_landing_date(document: &mut Document, date: LandingDate) {
     }
 }
 
-pub(super) fn read_sport(document: &Document) -> Option<Sport> {
+pub(super) fn read_sport(document: &impl Fields) -> Option<Sport> {
     Sport::parse(&document.text("sport")?)
 }
 

@@ -68,7 +68,7 @@ impl RiderSession {
     }
 
     pub(super) async fn find<K: RecordKind>(&self, query: Query<'_>) -> Result<Vec<Record<K>>> {
-        let documents = self.session.find(&K::COLLECTION.spec(), query).await?;
+        let documents = self.session.find_packed(&K::COLLECTION.spec(), query).await?;
         Ok(documents.into_iter().map(Record::stored).collect())
     }
 }

@@ -11,7 +11,7 @@ use crate::{
         edit::edit_items,
         record::{Record, RecordKind},
     },
-    store::{Fields, date_value, id_of, id_value},
+    store::{Fields, NestedFields, date_value, id_of, id_value},
 };
 
 pub enum SpotListKind {}

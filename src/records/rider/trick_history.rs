@@ -13,7 +13,7 @@ use crate::{
         collections::Collection,
         record::{Record, RecordKind},
     },
-    store::{Fields, date_value},
+    store::{DocumentBuf, DocumentRef, Fields, date_value},
 };
 
 pub enum HistoryItemKind {}
@@ -90,9 +90,9 @@ impl HistoryItem {
         landing: &Landing,
         now: Timestamp,
     ) -> Self {
-        let mut item = Self::inserted(new_document(rider, LANDING, trick, now));
-        item.set_landing(landing);
-        item
+        let mut document = new_document(rider, LANDING, trick, now);
+        write_landing(&mut document, landing);
+        Self::inserted(DocumentBuf::packed(document))
     }
 
     pub fn of_details(
@@ -104,15 +104,15 @@ impl HistoryItem {
         let mut document = new_document(rider, DETAILS, trick, now);
         insert_some(&mut document, "notes", details.notes.as_deref());
         insert_some(&mut document, "clipUrl", details.clip_url.as_deref());
-        Self::inserted(document)
+        Self::inserted(DocumentBuf::packed(document))
     }
 
     pub fn trick(&self) -> StoredTrick {
-        StoredTrick::read(self.document())
+        StoredTrick::read(&self.view())
     }
 
     pub fn recorded_at(&self) -> Timestamp {
-        self.document().instant("createdAt").unwrap_or_default()
+        self.view().instant("createdAt").unwrap_or_default()
     }
 
     pub fn landing(&self) -> Option<Landing> {
@@ -125,28 +125,14 @@ impl HistoryItem {
             },
         };
         Some(Landing {
-            date: read_landing_date(document),
-            spot: StoredSpot::read(document),
+            date: read_landing_date(&document),
+            spot: StoredSpot::read(&document),
             source,
         })
     }
 
     pub fn set_landing(&mut self, landing: &Landing) {
-        let document = self.edit();
-        write_landing_date(document, landing.date);
-        StoredSpot::write(landing.spot.as_ref(), document);
-        for field in ["sessionId", "listId", "entryId"] {
-            document.remove(field);
-        }
-        match &landing.source {
-            LandingSource::Session { id } => {
-                document.insert("sessionId", id);
-            }
-            LandingSource::Stated { list_id, entry_id } => {
-                insert_some(document, "listId", list_id.as_deref());
-                insert_some(document, "entryId", entry_id.as_deref());
-            }
-        }
+        write_landing(self.edit(), landing);
     }
 
     pub fn details(&self) -> Option<KeptDetails> {
@@ -155,9 +141,9 @@ impl HistoryItem {
     }
 
     /// An item that has been deleted is of no kind.
-    fn document_of_kind(&self, kind: &str) -> Option<&Document> {
-        let is_of_kind = self.document().get_str("kind").is_ok_and(|stored| stored == kind);
-        (self.exists() && is_of_kind).then(|| self.document())
+    fn document_of_kind(&self, kind: &str) -> Option<DocumentRef<'_>> {
+        let is_of_kind = self.view().text("kind").is_some_and(|stored| stored == kind);
+        (self.exists() && is_of_kind).then(|| self.view())
     }
 }
 
@@ -170,4 +156,21 @@ fn new_document(rider: &RiderId, kind: &str, trick: &StoredTrick, now: Timestamp
     };
     trick.write(&mut document);
     document
+}
+
+fn write_landing(document: &mut Document, landing: &Landing) {
+    write_landing_date(document, landing.date);
+    StoredSpot::write(landing.spot.as_ref(), document);
+    for field in ["sessionId", "listId", "entryId"] {
+        document.remove(field);
+    }
+    match &landing.source {
+        LandingSource::Session { id } => {
+            document.insert("sessionId", id);
+        }
+        LandingSource::Stated { list_id, entry_id } => {
+            insert_some(document, "listId", list_id.as_deref());
+            insert_some(document, "entryId", entry_id.as_deref());
+        }
+    }
 }

@@ -16,7 +16,10 @@ use crate::{
         edit::set_or_remove,
         record::{Record, RecordKind},
     },
-    store::{Change, Fields, Query, differing_fields, is_same_document, is_same_value},
+    store::{
+        Change, DocumentBuf, DocumentRef, Fields, Query, differing_fields, is_same_document,
+        is_same_value,
+    },
 };
 
 /// This field is bookkeeping and not content, so a change to it never prevents an undo.
@@ -38,8 +41,8 @@ pub struct UndoData {
 pub struct UndoStep {
     collection: String,
     pub id: String,
-    before: Option<Document>,
-    after: Option<Document>,
+    before: Option<DocumentBuf>,
+    after: Option<DocumentBuf>,
     arrays: Vec<ArrayEdit>,
 }
 
@@ -53,7 +56,7 @@ struct ArrayEdit {
 
 /// What a document must become for a step to be reversed.
 enum Reversal {
-    Restore(Document),
+    Restore(DocumentBuf),
     Replace(Document),
     Remove,
 }
@@ -89,7 +92,7 @@ impl UndoData {
         let positions: HashMap<_, _> = ids.zip(0_usize..).collect();
         for step in self.steps_in(K::COLLECTION) {
             let record = positions.get(&step.id).and_then(|position| records.get_mut(*position));
-            match step.reversal(record.as_deref().map(Record::document))? {
+            match step.reversal(record.as_deref().map(Record::view))? {
                 Reversal::Restore(document) => records.push(Record::inserted(document)),
                 Reversal::Replace(document) => *record?.edit() = document,
                 Reversal::Remove => record?.delete(),
@@ -131,9 +134,9 @@ impl RiderSession {
         let mut changes = Vec::new();
         for step in undo.steps_in(of) {
             let current = stored.remove(&Some(step.id.clone()));
-            match (step.reversal(current.as_ref()), current) {
+            match (step.reversal(current.as_ref().map(Fields::view)), current) {
                 (Some(Reversal::Restore(document)), _) => {
-                    changes.push(Change::Insert { collection, document });
+                    changes.push(Change::insert(collection, document));
                 }
                 (Some(Reversal::Replace(after)), Some(before)) => {
                     if !is_same_document(&before, &after) {
@@ -141,7 +144,7 @@ impl RiderSession {
                     }
                 }
                 (Some(Reversal::Remove), Some(document)) => {
-                    changes.push(Change::Delete { collection, document });
+                    changes.push(Change::delete(collection, document));
                 }
                 _ => return Ok(None),
             }
@@ -157,7 +160,7 @@ fn undo_rule(collection_name: &str) -> Option<UndoRule> {
 
 impl UndoStep {
     fn reversing(change: &Change) -> Self {
-        let empty_step = |document: &Document| Self {
+        let empty_step = |document: DocumentRef| Self {
             collection: change.collection().name.to_owned(),
             id: document.id("_id").unwrap_or_default(),
             before: None,
@@ -166,12 +169,20 @@ impl UndoStep {
         };
         match change {
             Change::Insert { document, .. } => {
-                Self { after: Some(document.clone()), ..empty_step(document) }
+                Self { after: Some(document.clone()), ..empty_step(document.view()) }
             }
             Change::Delete { document, .. } => {
-                Self { before: Some(document.clone()), ..empty_step(document) }
+                Self { before: Some(document.clone()), ..empty_step(document.view()) }
             }
-            Change::Update { before, after, .. } => empty_step(before).with_update(before, after),
+            Change::Update { before, after, .. } => {
+                empty_step(before.view()).with_update(before, after)
+            }
+            Change::SetFields { document, fields, .. } => {
+                let before = document.view().to_document();
+                let mut after = before.clone().into_owned();
+                after.extend(fields.clone());
+                empty_step(document.view()).with_update(&before, &after)
+            }
         }
     }
 
@@ -189,7 +200,7 @@ impl UndoStep {
                 }
             }
         }
-        Self { before: Some(old_fields), after: Some(new_fields), ..self }
+        Self { before: Some(old_fields.into()), after: Some(new_fields.into()), ..self }
     }
 
     /// Whether undoing brings a deleted record back.
@@ -203,20 +214,27 @@ impl UndoStep {
     }
 
     pub fn renames(&self) -> bool {
-        !self.removes() && self.after.as_ref().is_some_and(|after| after.contains_key("name"))
+        !self.removes()
+            && self.after.as_ref().is_some_and(|after| after.view().contains_key("name"))
     }
 
     /// Returns `None` if the `current` document is not as the write left it.
-    fn reversal(&self, current: Option<&Document>) -> Option<Reversal> {
+    fn reversal(&self, current: Option<DocumentRef>) -> Option<Reversal> {
         match (&self.before, &self.after, current) {
             (Some(deleted), None, None) => Some(Reversal::Restore(deleted.clone())),
             (None, Some(inserted), Some(current)) => {
-                let is_untouched = differing_fields(inserted, current).all(|it| it == UPDATED_AT);
+                let inserted = inserted.view().to_document();
+                let current = current.to_document();
+                let is_untouched = differing_fields(&inserted, &current).all(|it| it == UPDATED_AT);
                 is_untouched.then_some(Reversal::Remove)
             }
             (Some(before), Some(after), Some(current)) => {
-                let mut document = current.clone();
-                restore_fields(&mut document, before, after)?;
+                let mut document = current.to_document().into_owned();
+                restore_fields(
+                    &mut document,
+                    &before.view().to_document(),
+                    &after.view().to_document(),
+                )?;
                 for edit in &self.arrays {
                     edit.reverse(document.get_array_mut(&edit.field).ok()?)?;
                 }

@@ -108,7 +108,7 @@ impl Rider {
                 next_list = Some(ListPosition::of(list));
                 break;
             }
-            trick_count += list.elements().len();
+            trick_count += list.element_count();
             list_ids.push(list.id().to_owned());
         }
 

@@ -224,7 +224,7 @@ fn without_overlaps(mut staged: Vec<StagedWrite>) -> Vec<StagedWrite> {
 fn operation_order(change: &Change) -> u8 {
     match change {
         Change::Delete { .. } => 0,
-        Change::Update { .. } => 1,
+        Change::Update { .. } | Change::SetFields { .. } => 1,
         Change::Insert { .. } => 2,
     }
 }

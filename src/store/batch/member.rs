@@ -5,7 +5,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use bson::Document;
 use tokio::{
     sync::{mpsc, oneshot},
     time::{Instant, timeout_at},
@@ -13,7 +12,7 @@ use tokio::{
 
 use crate::{
     domain::{Failure, Result},
-    store::{change::Change, query::OwnedQuery, schema::CollectionSpec},
+    store::{change::Change, document::DocumentBuf, query::OwnedQuery, schema::CollectionSpec},
 };
 
 pub enum MemberRequest {
@@ -24,7 +23,7 @@ pub enum MemberRequest {
 pub struct FindRequest {
     pub collection: CollectionSpec,
     pub query: OwnedQuery,
-    pub reply: oneshot::Sender<Vec<Document>>,
+    pub reply: oneshot::Sender<Vec<DocumentBuf>>,
 }
 
 pub struct CommitRequest {
@@ -67,7 +66,7 @@ impl BatchMember {
         &self,
         collection: CollectionSpec,
         query: OwnedQuery,
-    ) -> Result<Vec<Document>> {
+    ) -> Result<Vec<DocumentBuf>> {
         let (reply, answer) = oneshot::channel();
         let request = Box::new(FindRequest { collection, query, reply });
         // A request that cannot be sent is dropped, which ends the wait below.

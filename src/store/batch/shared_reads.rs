@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ahash::HashMap;
-use bson::Document;
 use tokio::sync::oneshot;
 
 use super::{
@@ -11,6 +10,7 @@ use super::{
     gate::{Gate, GatePass},
 };
 use crate::store::{
+    document::DocumentBuf,
     error::BackendError,
     keys::{KeyQuery, KeyShape},
     mongo::Mongo,
@@ -31,7 +31,7 @@ type GateKey = (&'static str, KeyShape);
 struct WaitingRead {
     query: KeyQuery,
     /// Dropping this tells the caller to read by itself.
-    reply: oneshot::Sender<Vec<Document>>,
+    reply: oneshot::Sender<Vec<DocumentBuf>>,
 }
 
 impl SharedReads {
@@ -40,7 +40,7 @@ impl SharedReads {
         mongo: &Mongo,
         collection: &CollectionSpec,
         query: KeyQuery,
-    ) -> Result<Vec<Document>, BackendError> {
+    ) -> Result<Vec<DocumentBuf>, BackendError> {
         if query.key_count() > MAX_SHARED_KEYS {
             return mongo.find_by_keys(collection, query, None).await;
         }

@@ -4,14 +4,15 @@ use bson::{Bson, Document, doc};
 use mongodb::options::{FindOptions, Hint};
 
 use crate::store::{
-    fields::{Fields, date_value, id_value, object_id},
+    document::DocumentRef,
+    fields::{date_value, id_value, object_id},
     keys::KeyQuery,
     query::DatePage,
     schema::CollectionSpec,
 };
 
-/// This is large enough to spare a second round trip.
-const FIND_BATCH: u32 = 100_000;
+/// This spares all but the largest riders a second round trip. The driver holds a batch twice over.
+const FIND_BATCH: u32 = 2_000;
 
 /// It may match more than was asked for, which [`KeyQuery::part`] then leaves out.
 pub fn for_keys(collection: &CollectionSpec, query: &KeyQuery) -> Document {
@@ -68,10 +69,10 @@ pub fn for_page(collection: &CollectionSpec, owner: &str, page: &DatePage) -> Do
 }
 
 /// Matches these documents by id and by owner. The owner also routes the command to its shard.
-pub fn for_documents(collection: &CollectionSpec, documents: &[&Document]) -> Document {
+pub fn for_documents(collection: &CollectionSpec, documents: &[DocumentRef]) -> Document {
     let mut filter = Document::new();
     for field in ["_id", collection.owner_field] {
-        let value_in = |document: &&Document| document.at(field).cloned().unwrap_or_default();
+        let value_in = |document: &DocumentRef| document.value(field).unwrap_or_default();
         let mut values: Vec<_> = documents.iter().map(value_in).collect();
         values.dedup();
         filter.insert(field, one_of(values));

@@ -4,9 +4,10 @@ use bson::{Document, RawDocumentBuf};
 use futures_util::{Stream, TryStreamExt};
 use mongodb::{ClientSession, error::Result as MongoResult, options::FindOptions};
 
-use super::{Mongo, decode, filter, with_timeout};
+use super::{Mongo, filter, with_timeout};
 use crate::store::{
-    error::BackendError, keys::KeyQuery, query::OwnedQuery, schema::CollectionSpec,
+    document::DocumentBuf, error::BackendError, fields::Fields, keys::KeyQuery, query::OwnedQuery,
+    schema::CollectionSpec,
 };
 
 /// A shared query that finds more than this is given up, and each caller reads by itself.
@@ -19,7 +20,7 @@ impl Mongo {
         collection: &CollectionSpec,
         query: &OwnedQuery,
         session: Option<&mut ClientSession>,
-    ) -> Result<Vec<Document>, BackendError> {
+    ) -> Result<Vec<DocumentBuf>, BackendError> {
         match query {
             OwnedQuery::Keys(keys) => self.find_by_keys(collection, keys.clone(), session).await,
             OwnedQuery::Page { owner, page } => {
@@ -27,7 +28,7 @@ impl Mongo {
                 let options = filter::page_options(collection, page);
                 let found = self.run_find(collection, filter, options, usize::MAX, session).await?;
                 let mut documents = found.unwrap_or_default();
-                documents.retain(|document| !document.is_empty());
+                documents.retain(|document| document.view().contains_key("_id"));
                 Ok(documents)
             }
         }
@@ -38,7 +39,7 @@ impl Mongo {
         collection: &CollectionSpec,
         query: KeyQuery,
         session: Option<&mut ClientSession>,
-    ) -> Result<Vec<Document>, BackendError> {
+    ) -> Result<Vec<DocumentBuf>, BackendError> {
         let filter = filter::for_keys(collection, &query);
         let options = filter::key_options(&query);
         let found = self.run_find(collection, filter, options, usize::MAX, session).await?;
@@ -53,7 +54,7 @@ impl Mongo {
         collection: &CollectionSpec,
         queries: &[KeyQuery],
         session: Option<&mut ClientSession>,
-    ) -> Option<Vec<Vec<Document>>> {
+    ) -> Option<Vec<Vec<DocumentBuf>>> {
         let merged = KeyQuery::merge(queries);
         let filter = filter::for_keys(collection, &merged);
         let mut options = filter::key_options(&merged);
@@ -72,24 +73,23 @@ impl Mongo {
         options: FindOptions,
         max_bytes: usize,
         session: Option<&mut ClientSession>,
-    ) -> MongoResult<Option<Vec<Document>>> {
+    ) -> MongoResult<Option<Vec<DocumentBuf>>> {
         let collection = self.raw_collection(collection);
         let find = collection.find(filter).with_options(options);
         match session {
             Some(session) => {
                 let mut cursor = find.session(&mut *session).await?;
-                decode_all(cursor.stream(session), max_bytes).await
+                read_all(cursor.stream(session), max_bytes).await
             }
-            None => decode_all(find.await?, max_bytes).await,
+            None => read_all(find.await?, max_bytes).await,
         }
     }
 }
 
-/// Decoding each document as it comes saves holding a second copy of them all.
-async fn decode_all(
+async fn read_all(
     mut raw_documents: impl Stream<Item = MongoResult<RawDocumentBuf>> + Unpin,
     max_bytes: usize,
-) -> MongoResult<Option<Vec<Document>>> {
+) -> MongoResult<Option<Vec<DocumentBuf>>> {
     let mut documents = Vec::new();
     let mut bytes = 0;
     while let Some(raw) = raw_documents.try_next().await? {
@@ -98,7 +98,7 @@ async fn decode_all(
             return Ok(None);
         }
         // One that cannot be read keeps its place, so that the count shows a query that was cut.
-        documents.push(decode(raw).unwrap_or_default());
+        documents.push(DocumentBuf::read(raw).unwrap_or_else(|| Document::new().into()));
     }
     Ok(Some(documents))
 }

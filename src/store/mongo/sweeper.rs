@@ -8,7 +8,7 @@ use futures_util::TryStreamExt;
 use tokio::time::{sleep, timeout};
 
 use super::{Mongo, connect::APP_NAME, with_timeout};
-use crate::store::fields::Fields;
+use crate::store::fields::NestedFields;
 
 const BUSY_INTERVAL: Duration = Duration::from_secs(1);
 /// A write that meets a lock cuts this wait short.

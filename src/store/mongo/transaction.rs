@@ -18,7 +18,12 @@ use super::{
 use crate::{
     domain::Failure,
     store::{
-        change::Change, error::BackendError, fields::Fields, keys::KeyQuery, query::OwnedQuery,
+        change::Change,
+        document::{DocumentBuf, DocumentRef},
+        error::BackendError,
+        fields::{Fields, NestedFields},
+        keys::KeyQuery,
+        query::OwnedQuery,
         schema::CollectionSpec,
     },
 };
@@ -26,6 +31,8 @@ use crate::{
 const COMMIT_RETRY_PAUSE: Duration = Duration::from_millis(50);
 /// A command is one document, which holds 16 MiB at most.
 const UPDATES_PER_COMMAND: usize = 64;
+/// The driver copies a command's documents twice, so a large write goes in parts.
+const INSERTS_PER_COMMAND: usize = 500;
 
 pub struct MongoTransaction {
     mongo: Mongo,
@@ -55,7 +62,7 @@ impl MongoTransaction {
         &mut self,
         collection: &CollectionSpec,
         query: &OwnedQuery,
-    ) -> Result<Vec<Document>, BackendError> {
+    ) -> Result<Vec<DocumentBuf>, BackendError> {
         self.mongo.find(collection, query, Some(&mut self.session)).await
     }
 
@@ -63,7 +70,7 @@ impl MongoTransaction {
         &mut self,
         collection: &CollectionSpec,
         queries: &[KeyQuery],
-    ) -> Option<Vec<Vec<Document>>> {
+    ) -> Option<Vec<Vec<DocumentBuf>>> {
         self.mongo.find_shared(collection, queries, Some(&mut self.session)).await
     }
 
@@ -91,39 +98,46 @@ impl MongoTransaction {
     async fn apply_alike(&mut self, changes: &[Change]) -> Result<(), BackendError> {
         let Some(first) = changes.first() else { return Ok(()) };
         let spec = first.collection();
-        let collection = self.mongo.collection(spec);
+        let collection = self.mongo.collection(spec).clone_with_type::<DocumentRef>();
         let documents: Vec<_> = changes.iter().map(Change::target).collect();
-        let applied = match first {
+        match first {
             Change::Insert { .. } => {
-                collection.insert_many(documents).session(&mut self.session).await.map(drop)
+                for documents in documents.chunks(INSERTS_PER_COMMAND) {
+                    let inserted =
+                        collection.insert_many(documents).session(&mut self.session).await;
+                    inserted.map_err(|error| self.write_error(error))?;
+                }
             }
             Change::Delete { .. } => {
                 let delete = collection.delete_many(filter::for_documents(spec, &documents));
-                delete.hint(filter::id_index()).session(&mut self.session).await.map(drop)
+                let deleted = delete.hint(filter::id_index()).session(&mut self.session).await;
+                deleted.map_err(|error| self.write_error(error))?;
             }
-            Change::Update { .. } => {
+            Change::Update { .. } | Change::SetFields { .. } => {
                 for changes in changes.chunks(UPDATES_PER_COMMAND) {
                     let statements = changes.iter().filter_map(|it| self.update_statement(it));
                     self.update(spec, statements.collect()).await?;
                 }
-                Ok(())
             }
-        };
-        applied.map_err(|error| self.write_error(error))
+        }
+        Ok(())
     }
 
     /// A bare `_id` takes MongoDB's fast path. Shards need the owner too, to route the command.
     fn update_statement(&self, change: &Change) -> Option<Document> {
-        let Change::Update { collection, before, after } = change else { return None };
-        let update = update::between(before, after);
+        let update = match change {
+            Change::Update { before, after, .. } => update::between(before, after),
+            Change::SetFields { fields, .. } => doc! { "$set": fields },
+            Change::Insert { .. } | Change::Delete { .. } => return None,
+        };
         // MongoDB would take an empty update for a replacement, and empty the document.
         if update.is_empty() {
             return None;
         }
         if self.mongo.is_replica_set() {
-            return Some(doc! { "q": { "_id": before.get("_id") }, "u": update });
+            return Some(doc! { "q": { "_id": change.target().value("_id") }, "u": update });
         }
-        let filter = filter::for_documents(collection, &[before]);
+        let filter = filter::for_documents(change.collection(), &[change.target()]);
         Some(doc! { "q": filter, "u": update, "hint": "_id_" })
     }
 

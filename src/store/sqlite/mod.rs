@@ -22,6 +22,7 @@ pub use feed::SqliteFeed;
 pub use transaction::SqliteTransaction;
 
 use super::{
+    document::DocumentBuf,
     error::BackendError,
     query::OwnedQuery,
     schema::{CollectionSpec, Schema},
@@ -57,7 +58,7 @@ impl Sqlite {
         &self,
         collection: &CollectionSpec,
         query: &OwnedQuery,
-    ) -> Result<Vec<Document>, BackendError> {
+    ) -> Result<Vec<DocumentBuf>, BackendError> {
         self.with_connection(|db| select::find(db, collection.name, query))
     }
 

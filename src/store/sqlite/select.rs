@@ -1,11 +1,11 @@
 //! The store's queries, as SQL.
 
-use bson::Document;
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, named_params};
 
 use super::read_document;
 use crate::store::{
+    document::DocumentBuf,
     keys::KeyQuery,
     query::{DatePage, OwnedQuery},
 };
@@ -14,7 +14,7 @@ pub fn find(
     db: &Connection,
     collection: &str,
     query: &OwnedQuery,
-) -> rusqlite::Result<Vec<Document>> {
+) -> rusqlite::Result<Vec<DocumentBuf>> {
     match query {
         OwnedQuery::Keys(keys) => find_by_keys(db, collection, keys),
         OwnedQuery::Page { owner, page } => select_page(db, collection, owner, page),
@@ -25,7 +25,7 @@ pub fn find_by_keys(
     db: &Connection,
     collection: &str,
     query: &KeyQuery,
-) -> rusqlite::Result<Vec<Document>> {
+) -> rusqlite::Result<Vec<DocumentBuf>> {
     let mut found = Vec::new();
     match (&query.owners, &query.ids) {
         (Some(owners), Some(ids)) => {
@@ -57,7 +57,7 @@ fn select_page(
     collection: &str,
     owner: &str,
     page: &DatePage,
-) -> rusqlite::Result<Vec<Document>> {
+) -> rusqlite::Result<Vec<DocumentBuf>> {
     let mut from = page.from.map_or(i64::MIN, Timestamp::as_millisecond);
     let mut until = page.until.map_or(i64::MAX, Timestamp::as_millisecond);
     // Narrowing the range lets the index skip the earlier pages.
@@ -91,12 +91,12 @@ fn select_page(
     select(db, &sql, values)
 }
 
-fn select(db: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<Vec<Document>> {
+fn select(db: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<Vec<DocumentBuf>> {
     let mut statement = db.prepare_cached(sql)?;
     let mut rows = statement.query(values)?;
     let mut documents = Vec::new();
     while let Some(row) = rows.next()? {
-        documents.extend(read_document(row));
+        documents.extend(read_document(row).map(DocumentBuf::packed));
     }
     Ok(documents)
 }

@@ -9,8 +9,8 @@ use tokio::task::block_in_place;
 
 use super::{Sqlite, error::commit_error, select, with_busy_timeout};
 use crate::store::{
-    change::Change, error::BackendError, fields::Fields, keys::KeyQuery, query::OwnedQuery,
-    schema::CollectionSpec,
+    change::Change, document::DocumentBuf, error::BackendError, fields::Fields, keys::KeyQuery,
+    query::OwnedQuery, schema::CollectionSpec,
 };
 
 pub struct SqliteTransaction {
@@ -29,7 +29,7 @@ impl SqliteTransaction {
         &self,
         collection: &CollectionSpec,
         query: &OwnedQuery,
-    ) -> Result<Vec<Document>, BackendError> {
+    ) -> Result<Vec<DocumentBuf>, BackendError> {
         Ok(self.run(|db| select::find(db, collection.name, query))?)
     }
 
@@ -37,7 +37,7 @@ impl SqliteTransaction {
         &self,
         collection: &CollectionSpec,
         queries: &[KeyQuery],
-    ) -> Result<Vec<Vec<Document>>, BackendError> {
+    ) -> Result<Vec<Vec<DocumentBuf>>, BackendError> {
         let find_all = |db: &Connection| {
             queries.iter().map(|query| select::find_by_keys(db, collection.name, query)).collect()
         };
@@ -82,12 +82,20 @@ impl Drop for SqliteTransaction {
 fn apply(db: &Connection, change: &Change) -> rusqlite::Result<()> {
     match change {
         Change::Insert { collection, document } => {
-            write(db, "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5)", collection, document)
+            let sql = "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5)";
+            write(db, sql, collection, &document.view().to_document())
         }
         Change::Update { collection, after, .. } => {
             let sql = "UPDATE documents SET owner = ?3, created = ?4, body = ?5
                        WHERE collection = ?1 AND id = ?2";
             write(db, sql, collection, after)
+        }
+        Change::SetFields { collection, document, fields } => {
+            let sql =
+                "UPDATE documents SET body = json_patch(body, ?) WHERE collection = ? AND id = ?";
+            let values = params![json_of(fields), collection.name, document.id("_id")];
+            db.prepare_cached(sql)?.execute(values)?;
+            Ok(())
         }
         Change::Delete { collection, document } => {
             let sql = "DELETE FROM documents WHERE collection = ? AND id = ?";
@@ -109,8 +117,12 @@ fn write(
         document.id("_id"),
         document.id(collection.owner_field),
         document.instant(collection.age_field()).map(Timestamp::as_millisecond),
-        Bson::from(document).into_relaxed_extjson().to_string(),
+        json_of(document),
     ];
     db.prepare_cached(sql)?.execute(columns)?;
     Ok(())
+}
+
+fn json_of(document: &Document) -> String {
+    Bson::from(document).into_relaxed_extjson().to_string()
 }

@@ -60,9 +60,7 @@ pub async fn convert_tables(store: &Store) -> Result<()> {
             return Ok(Writes::default().stage(()));
         }
         let mut staged = tables.to_documents()?.stage(());
-        staged
-            .changes
-            .push(Change::Insert { collection: META, document: doc! { "_id": DONE_MARKER } });
+        staged.changes.push(Change::insert(META, doc! { "_id": DONE_MARKER }));
         Ok(staged)
     });
     convert.await?;

@@ -40,8 +40,8 @@ impl RiderLists {
         let found = self.lists.iter().enumerate().find(|(_, list)| list.id() == list_id);
         let Some((list_position, list)) = found else { return Vec::new() };
 
-        let mut items = Vec::with_capacity(list.elements().len());
-        let mut shown_entries = HashSet::with_capacity(list.elements().len());
+        let mut items = Vec::with_capacity(list.element_count());
+        let mut shown_entries = HashSet::with_capacity(list.element_count());
         let mut generated_ids = GeneratedIds::new(list_id);
 
         for (element_position, element) in list.elements().enumerate() {

@@ -100,6 +100,6 @@ impl RiderLists {
     /// The length of all the lists' arrays. It stands in for the number of tricks, because it is
     /// known before any entry is read.
     pub fn element_count(&self) -> usize {
-        self.iter().map(|list| list.elements().len()).sum()
+        self.iter().map(|list| list.element_count()).sum()
     }
 }
