@@ -21,6 +21,7 @@ from bench import (
     scale,
     scenario,
     tokens,
+    writes,
 )
 from bench.options import Options
 from bench.workload import CALLS
@@ -107,11 +108,13 @@ def parser() -> argparse.ArgumentParser:
     it = command("tokens", tokens.run, "what a personal token adds to a catalogue call", 5, 7)
     connections(it)
 
+    command("writes", writes.run, "a write alone and in a crowd, on each kind of store", 2, 3)
+
     command("diary", diary.run, "the diary's calls with 5,000 sessions and with 50", 1, 5)
 
     it = command("hold", hold.run, "keep one call under load, for a profiler", 60)
     it.add_argument("calls", nargs=1, choices=CALLS)
-    connections(it)
+    connections(it, 16)
     it.add_argument(
         "--during",
         metavar="COMMAND",

@@ -55,6 +55,7 @@ def scrape(replica: Replica) -> str:
         return str(response.read().decode())
 
 
-def total(replica: Replica, metric: str) -> float:
-    """The sum over all labels."""
-    return sum(map(float, re.findall(rf"^{metric}(?:{{.*}})? (\S+)$", scrape(replica), re.M)))
+def total(replica: Replica, metric: str, label: str = "") -> float:
+    """The sum over all series, or over those that have a label such as `kind="write"`."""
+    series = re.findall(rf"^{metric}({{.*}})? (\S+)$", scrape(replica), re.M)
+    return sum(float(value) for labels, value in series if label in labels)

@@ -79,6 +79,14 @@ class Process:
         self._child.kill()
         self._child.wait()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._child.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._child.send_signal(signal.SIGCONT)
+
     def terminate(self, seconds: float = 60) -> int:
         """Sends SIGTERM and returns the exit status."""
         self._child.terminate()

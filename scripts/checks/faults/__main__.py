@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from bson import ObjectId
@@ -9,23 +10,22 @@ from pymongo import MongoClient
 from pymongo.database import Database
 
 import rig
-from checks.calls import Json
+from checks.calls import Json, total
 from checks.faults import injuries
 from checks.faults.audit import audit
 from checks.faults.workload import WRITES_PER_EPISODE, Acknowledgement, Workload
 from checks.verdict import expect
 
-CLIENTS = 12
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/check faults", description=__doc__)
-    parser.add_argument("--writes", type=int, default=20_000)
+    parser.add_argument("--writes", type=int, default=200_000)
+    parser.add_argument("--clients", type=int, default=48, help="writes in flight")
     parser.add_argument("--rounds", type=int, default=3, help="how often each fault strikes")
     options = parser.parse_args()
     faults = injuries.ALL * options.rounds
     episodes = options.writes // WRITES_PER_EPISODE
-    if not faults or episodes < len(faults) * CLIENTS * 2:
+    if not faults or episodes < len(faults) * options.clients * 2:
         parser.error("too few writes to keep every client busy during every fault")
 
     with (
@@ -34,7 +34,7 @@ def main() -> None:
         MongoClient[Json](mongo.uri) as client,
     ):
         workload = Workload([replica.port for replica in replicas])
-        clients = ThreadPoolExecutor(CLIENTS)
+        clients = ThreadPoolExecutor(options.clients)
         try:
             for index, fault in enumerate(faults):
                 started = time.monotonic()
@@ -51,10 +51,28 @@ def main() -> None:
         finally:
             clients.shutdown(cancel_futures=True)
         print(workload.ledger.summary())
+        expect_batches(replicas)
         acknowledged, database = workload.ledger.acknowledged, client["TrickList2"]
         findings = audit(acknowledged, database)
         expect("none lost, none doubled, no orphan", not findings, "\n".join(findings[:50]))
+        expect_diaries_to_add_up(workload, database)
         expect_audit_to_notice_damage(acknowledged, database)
+
+
+def expect_batches(replicas: list[rig.Replica]) -> None:
+    """A replica counts from its last start."""
+    batches, calls = (
+        sum(total(replica, f"trickbook_store_{name}_total", 'kind="write"') for replica in replicas)
+        for name in ("batches", "batched_calls")
+    )
+    print(f"at least {calls:.0f} writes went in {batches:.0f} shared transactions")
+    expect("writes shared transactions", calls > batches)
+
+
+def expect_diaries_to_add_up(workload: Workload, database: Database[Json]) -> None:
+    stored = Counter(session["rider"] for session in database.mcp_sessions.find())
+    wrong = [rider for rider, count in stored.items() if workload.diary_total(rider) != count]
+    expect("each diary's total is its number of sessions", not wrong, " ".join(wrong[:50]))
 
 
 def expect_audit_to_notice_damage(

@@ -25,6 +25,7 @@ def _promised(acknowledged: list[Acknowledgement]) -> Facts:
     facts: Facts = Counter()
     statuses: dict[tuple[str, str], dict[str, str]] = {}
     titles: dict[tuple[str, str], str] = {}
+    sessions: dict[tuple[str, str], str] = {}
     for write in acknowledged:
         rider, given = write.rider, write.arguments
         key = (rider, given.get("list_id") or write.reply.get("listId", ""))
@@ -42,11 +43,17 @@ def _promised(acknowledged: list[Acknowledgement]) -> Facts:
                     del statuses[key][name]
             case "delete_tricklist":
                 del statuses[key]
+            case "log_session":
+                sessions[rider, write.reply["sessionId"]] = given["notes"]
+            case "delete_session":
+                del sessions[rider, given["session_id"]]
             case "remember_user_info":
                 facts["interaction", rider] += 1
                 facts["profile", rider] = 1
                 if "fact" in given:
                     facts["fact", rider, given["fact"]] += 1
+    for (rider, session_id), notes in sessions.items():
+        facts.update([("session", rider, session_id, notes), ("landing", rider, session_id)])
     for (rider, list_id), rows in statuses.items():
         facts["list", rider, list_id] += 1
         # However many raced to make "My Tricks", there is to be one.
@@ -63,6 +70,10 @@ def _stored(database: Database[Json]) -> Facts:
         )
     facts.update(("row", it["list_id"], it["name"], it["checked"]) for it in database.tricks.find())
     facts.update(("receipt", it["rider"], it["tool"]) for it in database.mcp_receipts.find())
+    for it in database.mcp_sessions.find():
+        facts["session", it["rider"], str(it["_id"]), it["notes"]] += 1
+    for it in database.mcp_trick_history.find({"sessionId": {"$exists": True}}):
+        facts["landing", it["rider"], it["sessionId"]] += 1
     for it in database.companion_profiles.find():
         facts["profile", it["userId"]] += 1
         facts["interaction", it["userId"]] += it["interactionCount"]

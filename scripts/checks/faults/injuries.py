@@ -2,6 +2,7 @@
 
 import random
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,8 @@ from rig import Replica, ReplicaSet
 
 # `failCommand` is how MongoDB's own tests cut connections.
 MONGOD_OPTIONS = ["--setParameter", "enableTestCommands=1"]
+# This is longer than a call's deadline, and than the sweeper leaves a transaction alone.
+PAUSE_SECONDS = 6
 
 
 @contextmanager
@@ -18,6 +21,20 @@ def replica_killed(_: ReplicaSet, replicas: list[Replica]) -> Iterator[None]:
     yield
     replica.start()
     replica.wait_until_ready()
+
+
+@contextmanager
+def replica_paused(_: ReplicaSet, replicas: list[Replica]) -> Iterator[None]:
+    with random.choice(replicas).paused():
+        time.sleep(PAUSE_SECONDS)
+    yield
+
+
+@contextmanager
+def primary_paused(mongo: ReplicaSet, _: list[Replica]) -> Iterator[None]:
+    with mongo.primary().paused():
+        time.sleep(PAUSE_SECONDS)
+    yield
 
 
 @contextmanager
@@ -47,4 +64,11 @@ def database_connections_cut(mongo: ReplicaSet, _: list[Replica]) -> Iterator[No
         sys.exit("FAILED: no connection was cut")
 
 
-ALL = [replica_killed, primary_stepped_down, database_connections_cut, primary_killed]
+ALL = [
+    replica_killed,
+    replica_paused,
+    primary_paused,
+    primary_stepped_down,
+    database_connections_cut,
+    primary_killed,
+]

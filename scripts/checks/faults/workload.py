@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from checks.calls import CallFailed, Connection, Json
 
-WRITES_PER_EPISODE = 8
+WRITES_PER_EPISODE = 10
 RETRIED = {"connection", "unavailable", "outcome_unknown"}
 PATIENCE_SECONDS = 180
 
@@ -64,6 +64,20 @@ class Workload:
         ]
         for step, (tool, arguments) in enumerate(steps):
             self._write(rider, f"{number}-{step}", tool, **arguments)
+
+        first = self._log_session(rider, f"{number}-first")
+        if number % 3 == 1:
+            self._write(rider, f"{number}-gone", "delete_session", session_id=first["sessionId"])
+        else:
+            self._log_session(rider, f"{number}-second")
+
+    def diary_total(self, rider: str) -> int:
+        """It comes from the diary's index, which each session's transaction must keep in step."""
+        return int(self._until_answered("get_sessions", {}, {"x-user-id": rider})["total"])
+
+    def _log_session(self, rider: str, key: str) -> Json:
+        tricks = [{"name": f"Line {key}", "landed": 1, "attempts": 5}]
+        return self._write(rider, key, "log_session", notes=key, tricks=tricks)
 
     def _write(self, rider: str, key: str, tool: str, **arguments: object) -> Json:
         headers = {"x-user-id": rider, "idempotency-key": key}
