@@ -164,7 +164,10 @@ async fn our_writes_have_the_apps_shapes_and_keep_fields_that_we_do_not_know(wor
         "_id": oid(&profile), "userId": RIDER, "companionId": companion, "xp": 7,
         "memory": { "knownFacts": ["From the app", 5.5, "Ours"], "mood": "up" }, "traits": { "sports": ["surfing"] },
     };
-    assert_eq!(world.get("companion_profiles", &profile).await, expected);
+    let mut stored = world.get("companion_profiles", &profile).await;
+    let dates_of_facts = stored.remove("mcpFacts").unwrap();
+    assert_eq!(dates_of_facts.as_document().unwrap().len(), 1);
+    assert_eq!(stored, expected);
     assert_eq!(rider.call("recall_user_info", json!({})).await["userName"], Value::Null);
 }
 
