@@ -10,6 +10,7 @@ mod advice;
 mod arguments;
 mod call;
 mod completions;
+mod csv_export;
 mod facts;
 mod fingerprint;
 mod links;

@@ -14,7 +14,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, TryFutureExt};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
@@ -58,12 +58,41 @@ pub struct Pipeline<'a> {
     pub traceparent: Option<&'a str>,
 }
 
+/// What a reply must say of how it was made.
+struct ReplyFlags {
+    is_stale: bool,
+    rider_unavailable: bool,
+}
+
 impl Pipeline<'_> {
     pub async fn run<F: Future<Output = Result<Value>>>(
         self,
         operation: Operation,
         handler: impl FnOnce(Call) -> F,
     ) -> Result<BoundedReply> {
+        let finish = |mut value, flags: ReplyFlags| {
+            set_flag(&mut value, STALE_FIELD, flags.is_stale);
+            set_flag(&mut value, RIDER_UNAVAILABLE_FIELD, flags.rider_unavailable);
+            BoundedReply::new(value)
+        };
+        self.run_and_finish(operation, handler, finish).await
+    }
+
+    /// A file is useless once it is clipped, so its handler must bound its size.
+    pub async fn run_for_file<F: Future<Output = Result<String>>>(
+        self,
+        operation: Operation,
+        handler: impl FnOnce(Call) -> F,
+    ) -> Result<String> {
+        self.run_and_finish(operation, handler, |text, _| text).await
+    }
+
+    async fn run_and_finish<T, Reply, F: Future<Output = Result<T>>>(
+        self,
+        operation: Operation,
+        handler: impl FnOnce(Call) -> F,
+        finish: impl FnOnce(T, ReplyFlags) -> Reply,
+    ) -> Result<Reply> {
         let _in_flight = self.service.track_call();
         let started = Instant::now();
         let traceparent = self.traceparent.or(self.caller.traceparent.as_deref());
@@ -75,6 +104,7 @@ impl Pipeline<'_> {
             handler_began.store(true, Ordering::Relaxed);
             handler(call)
         });
+        let work = work.map_ok(|(output, flags)| finish(output, flags));
         let work = pin!(AssertUnwindSafe(work).catch_unwind());
 
         let result = match timeout_at(started + CALL_TIMEOUT, workload.run(work)).await {
@@ -93,13 +123,13 @@ impl Pipeline<'_> {
         result
     }
 
-    async fn admit_and_handle<F: Future<Output = Result<Value>>>(
+    async fn admit_and_handle<T, F: Future<Output = Result<T>>>(
         self,
         operation: &Operation,
         started: Instant,
         workload: &Workload,
         handler: impl FnOnce(Call) -> F,
-    ) -> Result<BoundedReply> {
+    ) -> Result<(T, ReplyFlags)> {
         self.service.admit(self.caller)?;
         self.caller.authorize(operation.toolset, operation.access)?;
 
@@ -121,11 +151,7 @@ impl Pipeline<'_> {
         let result = handler(call).await;
         let rider_unavailable = rider_unavailable.load(Ordering::Relaxed);
         match result {
-            Ok(mut value) => {
-                set_flag(&mut value, STALE_FIELD, is_stale);
-                set_flag(&mut value, RIDER_UNAVAILABLE_FIELD, rider_unavailable);
-                Ok(BoundedReply::new(value))
-            }
+            Ok(output) => Ok((output, ReplyFlags { is_stale, rider_unavailable })),
             // The rider's sports might have settled an ambiguous name.
             Err(mut failure) if rider_unavailable => {
                 failure.message.push_str(" The rider's own data could not be read just now.");

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::{
     Access, EnabledTools, Toolset,
     call::Call,
+    csv_export,
     facts::CautionsView,
     pipeline::{Operation, Pipeline},
     tools, view,
@@ -21,6 +22,9 @@ const METHOD: &str = "resources/read";
 const JSON_MIME_TYPE: &str = "application/json";
 /// This resource is not listed, because it is for a host's own use and tells a model nothing.
 const IDENTITY_URI: &str = "trickbook://rider/identity";
+const CSV_URI: &str = "trickbook://rider/tricks.csv";
+const CSV_MIME_TYPE: &str = "text/csv";
+const CSV_NAME: &str = "tricks-csv";
 /// A change to the catalogue should show within about this long.
 const CATALOG_TTL_MS: u64 = 5_000;
 const VIEW_TTL_MS: u64 = 300_000;
@@ -121,6 +125,11 @@ pub fn list(enabled_tools: &EnabledTools) -> Vec<Resource> {
         let resource = Resource::new(spec.pattern, spec.name);
         resources.push(resource.with_description(spec.description).with_mime_type(JSON_MIME_TYPE));
     }
+    if enabled_tools.toolsets.contains(&Toolset::Lists) {
+        let description = "All the rider's tricks, as a file for a spreadsheet. It can be large.";
+        let resource = Resource::new(CSV_URI, CSV_NAME).with_description(description);
+        resources.push(resource.with_mime_type(CSV_MIME_TYPE));
+    }
     resources.push(view::resource());
     resources
 }
@@ -150,7 +159,13 @@ pub async fn read(pipeline: Pipeline<'_>, uri: &str) -> Result<ReadResourceResul
         let access = Access::Read;
         let operation = Operation { method: METHOD, name: "identity", toolset, access };
         let reply = pipeline.run(operation, read_identity).await?;
-        return Ok(json_result(uri, reply.text, access));
+        return Ok(text_result(uri, reply.text, JSON_MIME_TYPE, access));
+    }
+    if uri == CSV_URI {
+        let (toolset, access) = (Toolset::Lists, Access::Read);
+        let operation = Operation { method: METHOD, name: CSV_NAME, toolset, access };
+        let csv = pipeline.run_for_file(operation, csv_export::read).await?;
+        return Ok(text_result(uri, csv, CSV_MIME_TYPE, access));
     }
 
     let matched = RESOURCES.iter().find_map(|spec| Some((spec, spec.match_uri(uri)?)));
@@ -161,11 +176,11 @@ pub async fn read(pipeline: Pipeline<'_>, uri: &str) -> Result<ReadResourceResul
     let access = if is_public { Access::Public } else { Access::Read };
     let operation = Operation { method: METHOD, name: spec.name, toolset: spec.toolset, access };
     let reply = pipeline.run(operation, |call| spec.content.read(call, variables)).await?;
-    Ok(json_result(uri, reply.text, access))
+    Ok(text_result(uri, reply.text, JSON_MIME_TYPE, access))
 }
 
-fn json_result(uri: &str, json: String, access: Access) -> ReadResourceResult {
-    let contents = ResourceContents::text(json, uri).with_mime_type(JSON_MIME_TYPE);
+fn text_result(uri: &str, text: String, mime_type: &str, access: Access) -> ReadResourceResult {
+    let contents = ResourceContents::text(text, uri).with_mime_type(mime_type);
     let result = ReadResourceResult::new(vec![contents]);
     if access == Access::Public {
         result.with_ttl_ms(CATALOG_TTL_MS).with_cache_scope(CacheScope::Public)

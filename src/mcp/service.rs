@@ -87,12 +87,18 @@ impl Service {
         if self.calls.len() > MAX_CALLS_IN_FLIGHT {
             return Err(Failure::unavailable("too many calls are in flight"));
         }
+        self.count_calls(caller, NonZeroU32::MIN)
+    }
+
+    /// Fails, and counts none of them, if so many calls would pass the caller's rate limit.
+    pub(super) fn count_calls(&self, caller: &Caller, calls: NonZeroU32) -> Result<()> {
         let Some(rate_limiter) = &self.rate_limiter else { return Ok(()) };
         let key = match &caller.rider {
             Some(rider) => RateLimitKey::Rider(rider.clone()),
             None => RateLimitKey::Anonymous(caller.address),
         };
-        rate_limiter.check_key(&key).map_err(|not_until| {
+        let verdict = rate_limiter.check_key_n(&key, calls).map_err(Failure::internal)?;
+        verdict.map_err(|not_until| {
             let wait = not_until.wait_time_from(rate_limiter.clock().now());
             let seconds = wait.as_secs_f32().max(0.01);
             let message = format!("Too many calls. Try again in {seconds:.2} seconds.");

@@ -248,6 +248,7 @@ async fn too_little_scope_gets_403_with_the_scope_that_is_needed() {
     for (method, params) in [
         ("tools/call", json!({ "name": "get_user_tricklists" })),
         ("resources/read", json!({ "uri": "trickbook://rider/lists" })),
+        ("resources/read", json!({ "uri": "trickbook://rider/tricks.csv" })),
         ("prompts/get", json!({ "name": "plan_session" })),
     ] {
         assert_eq!(stranger.send(method, params).await.status(), 403);

@@ -90,7 +90,7 @@ fn resource(pattern: &str, owned: &Owned) -> String {
         "trickbook://tricks/{sport}/{trick}" => {
             format!("trickbook://tricks/skateboarding/{}", owned.trick)
         }
-        "schedule://current-activity" => pattern.into(),
+        "trickbook://rider/tricks.csv" | "schedule://current-activity" => pattern.into(),
         "schedule://{day}" => "schedule://monday".into(),
         "trickbook://spots/{id}" => format!("trickbook://spots/{}", owned.spot),
         "trickbook://knowledge/{sport}" => "trickbook://knowledge/surfing".into(),

@@ -15,7 +15,10 @@ use crate::companion::{
     media::{MAX_FILE_BYTES, MediaFile, plain_name},
     message::{MapPin, ReplyPart, has_transcript},
     model::tokens,
-    servers::Toolbox,
+    servers::{
+        Toolbox,
+        service::{CSV_URI, LISTS_TOOL},
+    },
     threads::CallStep,
 };
 
@@ -33,6 +36,8 @@ enum ReplyTool {
     Pin,
     #[strum(serialize = "send_file")]
     File,
+    #[strum(serialize = "send_tricks_csv")]
+    TricksCsv,
 }
 
 #[derive(Default, Deserialize)]
@@ -72,6 +77,7 @@ impl ReplyTool {
             Self::Pin => media.sends_pins,
             // The service's own tools return no files.
             Self::File => media.file_bytes.is_some() && !context.servers.outside.is_empty(),
+            Self::TricksCsv => media.file_bytes.is_some(),
         }
     }
 
@@ -100,6 +106,11 @@ impl ReplyTool {
                 json!({ "name": text }),
                 json!(["name"]),
             ),
+            Self::TricksCsv => (
+                "Export all the rider's tricks, and send them as a CSV file for a spreadsheet.",
+                json!({}),
+                json!([]),
+            ),
         };
         let mut schema = JsonObject::new();
         schema.insert("type".into(), "object".into());
@@ -114,7 +125,9 @@ impl Responder<'_> {
     /// Adds the tools that this channel and these settings can carry out.
     pub(super) fn offer_reply_tools(&self, toolbox: &mut Toolbox<'_>) {
         for tool in ReplyTool::iter() {
-            if tool.is_possible(self.context) {
+            // The service gives the export to whoever may read the lists.
+            let is_allowed = tool != ReplyTool::TricksCsv || toolbox.find(LISTS_TOOL).is_some();
+            if is_allowed && tool.is_possible(self.context) {
                 toolbox.add_host_tool(tool.definition());
             }
         }
@@ -134,6 +147,7 @@ impl Responder<'_> {
             Ok(ReplyTool::Picture) => self.attach_picture(step, arguments).await,
             Ok(ReplyTool::Pin) => self.attach_pin(arguments),
             Ok(ReplyTool::File) => self.attach_file(arguments),
+            Ok(ReplyTool::TricksCsv) => self.attach_tricks_csv().await,
             Err(_) => refusal("There is no such tool."),
         };
         match outcome {
@@ -236,6 +250,19 @@ impl Responder<'_> {
             ));
         };
         self.attach(ReplyPart::File(file.clone()));
+        Ok(())
+    }
+
+    async fn attach_tricks_csv(&mut self) -> Result<(), ReplyToolError> {
+        let TurnContext { servers, lease, limits, span, .. } = self.context;
+        let file = match servers.service.read_file(CSV_URI, span).await {
+            Ok(file) => file,
+            Err(error) => return refusal(format!("The export failed: {error}")),
+        };
+        check_size(&file, limits.media.file_bytes).or_else(refusal)?;
+        // The key is the turn's, so a second export takes the place of the first.
+        let handle = lease.store_file(format!("{}-csv", self.turn.key), file).await?;
+        self.attach(ReplyPart::File(handle));
         Ok(())
     }
 

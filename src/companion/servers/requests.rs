@@ -76,6 +76,18 @@ impl McpConnection {
     }
 
     pub async fn read_json_once(&self, uri: &str, parent: &Span) -> Result<Value, McpError> {
+        let text = self.read_text_once(uri, parent).await?;
+        Ok(serde_json::from_str(&text).unwrap_or_default())
+    }
+
+    /// Reads a text resource of the service as a file, which is named by the end of its URI.
+    pub async fn read_file(&self, uri: &str, parent: &Span) -> Result<MediaFile, McpError> {
+        let attempt = || self.read_text_once(uri, parent);
+        let text = attempt.retry(RETRIES).when(McpError::is_transient).await?;
+        Ok(MediaFile::new(Some(uri), None, text.into_bytes()))
+    }
+
+    async fn read_text_once(&self, uri: &str, parent: &Span) -> Result<String, McpError> {
         let span = request_span(parent, "resources/read", None);
         span.set("mcp.resource.uri", uri.to_owned());
         let response = self.request(&span, async |peer, meta| {
@@ -83,8 +95,7 @@ impl McpConnection {
             request.meta = meta;
             peer.read_resource(request).await
         });
-        let text = response.await?.contents.first().map(text_of_resource).unwrap_or_default();
-        Ok(serde_json::from_str(&text).unwrap_or_default())
+        Ok(response.await?.contents.first().map(text_of_resource).unwrap_or_default())
     }
 
     /// A call to an outside server is sent once. A write to the service must carry a key.

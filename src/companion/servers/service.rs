@@ -14,9 +14,11 @@ use crate::{
 pub const REMEMBER_TOOL: &str = "remember_user_info";
 pub const RECALL_TOOL: &str = "recall_user_info";
 pub const FORGET_TOOL: &str = "forget_user_info";
+pub const LISTS_TOOL: &str = "get_user_tricklists";
 pub const KEY_ARGUMENT: &str = "idempotency_key";
 pub const COUNT_ARGUMENT: &str = "count_interaction";
 pub const PROFILE_URI: &str = "trickbook://rider/profile";
+pub const CSV_URI: &str = "trickbook://rider/tricks.csv";
 pub const ACTIVITY_URI: &str = "schedule://current-activity";
 const IDENTITY_URI: &str = "trickbook://rider/identity";
 const ADVICE: &str = "set MCP_TOKEN to a token from `trickbook-mcp token issue --service NAME`, or \

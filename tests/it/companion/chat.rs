@@ -60,7 +60,7 @@ async fn schemas_pass_as_they_are_but_for_what_the_host_decides() {
     assert!(rig.server.rider("ben").book().await.is_empty());
 
     let (offered, listed) = (rig.model.last()["tools"].clone(), rig.server.nobody().tools().await);
-    assert_eq!(offered.as_array().unwrap().len(), listed.len());
+    assert_eq!(tool_names(&rig.model.last())[listed.len()..], ["send_tricks_csv"]);
     for (offered, mut listed) in offered.as_array().unwrap().iter().zip(listed) {
         let properties = listed["inputSchema"]["properties"].as_object_mut().unwrap();
         properties.retain(|name, _| name != "idempotency_key" && name != "count_interaction");

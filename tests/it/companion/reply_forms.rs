@@ -30,7 +30,7 @@ async fn only_what_the_settings_allow_is_offered_or_run() {
     rig.model.will([draws("a ramp")]);
     api.writes(ANA, "draw");
     assert_eq!(api.replies(ANA, 1).await, ["ok"]);
-    assert_eq!(reply_tools(&rig.model.last()), ["send_map_pin"]);
+    assert_eq!(reply_tools(&rig.model.last()), ["send_map_pin", "send_tricks_csv"]);
     assert_has(result_of(&rig.model.last(), 0), "no such tool");
 }
 
@@ -132,6 +132,40 @@ async fn a_file_that_a_real_file_server_returns_arrives_as_an_attachment() {
     assert_has(result_of(&request, 5), "No tool has returned that file");
     assert!(request.to_string().len() < trip.len());
     eventually("the files to go", async || (stored_files(&bot.rig) == 0).then_some(())).await;
+}
+
+#[tokio::test]
+async fn the_riders_own_export_arrives_whole_and_once_as_an_attachment() {
+    let (rig, api) = (Rig::new().await, BotApi::start().await);
+    let notes = "é".repeat(1_000);
+    let entries = (0..50).map(|nth| json!({ "name": format!("Line {nth}"), "notes": notes }));
+    let list = json!({ "title": "Goals", "entries": Vec::from_iter(entries) });
+    rig.server.rider("tg-7").call("create_tricklist", list).await;
+    rig.server.rider("tg-8").call("add_trick_to_list", json!({ "trick_name": "Not hers" })).await;
+    let export = || ("send_tricks_csv", json!({}));
+    let add = ("add_trick_to_list", json!({ "trick_name": "Kickflip", "list_name": "Goals" }));
+    rig.model.will([calls([export(), add, export()])]);
+    let _running = rig.bot(&api, "7", &[]).await;
+    api.writes(ANA, "Export my tricks");
+
+    let sent = &api.media(ANA, 1).await[0];
+    assert_eq!(
+        json!([sent.method, sent.file.file_name, sent.file.media_type]),
+        json!(["sendDocument", "tricks.csv", "text/csv"])
+    );
+    let csv = std::str::from_utf8(&sent.file.bytes).unwrap();
+    assert!(csv.starts_with("\u{feff}trick,status,"));
+    assert_eq!((csv.lines().count(), csv.matches(&notes).count()), (52, 50));
+    assert_has(csv, "Kickflip,To Do");
+    eventually("the file to go", async || (stored_files(&rig) == 0).then_some(())).await;
+    assert_eq!(api.media(ANA, 1).await.len(), 1);
+}
+
+#[tokio::test]
+async fn the_export_is_not_offered_when_the_service_has_no_lists() {
+    let rig = Rig::with(&[("MCP_TOOLSETS", "catalog,memory")]).await;
+    rig.chat("Export my tricks\n", &[]).await;
+    assert_eq!(reply_tools(&rig.model.last()), [""; 0]);
 }
 
 #[tokio::test]

@@ -113,7 +113,15 @@ impl CallDriver<'_> {
 
     async fn drive_resources(&mut self) {
         for resource in self.listed("resources/list", "resources").await {
-            self.request("resources/read", json!({ "uri": resource["uri"] })).await;
+            let params = json!({ "uri": resource["uri"] });
+            if resource["mimeType"] != "text/csv" {
+                self.request("resources/read", params).await;
+                continue;
+            }
+            // A file is for a person and not for a model, so it has a limit of its own.
+            let file = text_of(&self.rider.rpc("resources/read", params).await);
+            assert!((MAX_REPLY_BYTES..=MAX_FILE_BYTES).contains(&file.len()), "{file:.300}");
+            assert_memory_under(self.server, MEMORY_CAP_MEGABYTES, &resource["uri"]);
         }
         for template in self.listed("resources/templates/list", "resourceTemplates").await {
             let pattern = template["uriTemplate"].as_str().unwrap();
