@@ -6,12 +6,15 @@ use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde_json::{Value, json};
 
+use crate::domain::limits::TEXT_CHARS;
+
 /// The schema of a tool's arguments. Leaving an argument out is the one way to say "none", so it
 /// has no `null` and no union of types.
 pub fn input<T: JsonSchema>() -> JsonObject {
     let settings = SchemaSettings::draft2020_12()
         .for_deserialize()
         .with_transform(RecursiveTransform(remove_null))
+        .with_transform(RecursiveTransform(remove_default_max_length))
         .with_transform(RecursiveTransform(simplify));
     generate::<T>(settings)
 }
@@ -54,6 +57,14 @@ fn remove_null(schema: &mut Schema) {
         && let Some(other_type) = types.iter().find(|name| *name != "null")
     {
         schema.insert("type".into(), other_type.clone());
+    }
+}
+
+/// llama.cpp cannot build its grammar from a limit this long, and every text has it unstated.
+fn remove_default_max_length(schema: &mut Schema) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    if keywords.get("maxLength") == Some(&json!(TEXT_CHARS)) {
+        keywords.shift_remove("maxLength");
     }
 }
 
