@@ -157,7 +157,9 @@ impl SearchIndex<SearchableFilm> {
         let filter = Filter::with_facets(facets.into_iter().flatten());
         let query = search.text.as_deref();
         let text = SearchText::parse_for(self, query, |_| false);
-        let found = self.find(&text, &filter);
+        let mut found = self.find(&text, &filter);
+        // "Endless Summer 2" is a sequel, and not the film whose description has "two surfers".
+        found.approximate |= self.has_number_only_in_description(&text, &found);
         let query = query.unwrap_or_default();
         Ok(self.page_or_fall_back_on_meaning(found, query, &text, &filter, pager, embedder).await)
     }

@@ -4,7 +4,7 @@ use super::{PlaceSearch, area_filter::city_facet, mention::WELL_KNOWN_POPULATION
 use crate::{
     catalog::{
         index::{Filter, Indexed, IndexedRecord},
-        query::{SearchText, WordFields},
+        query::{Found, SearchText, WordFields},
     },
     domain::{
         Coordinates, Direction,
@@ -70,12 +70,16 @@ impl<R: Indexed> PlaceSearch<'_, '_, R> {
         rest: &SearchText,
     ) -> Option<Centre> {
         let place = self.choose(readings, rest);
-        if place.is_some_and(|place| !place.is_town || place.population >= WELL_KNOWN_POPULATION) {
+        if place.is_some_and(|place| !place.is_town) {
             return place.map(Centre::Place);
         }
-        // Mammoth is a village in Arizona, but a rider means the mountain.
         let text = SearchText { fields: WordFields::NotInDescriptions, ..SearchText::parse(name) };
         let found = self.spots.find_exactly(&text, &Filter::default());
+        if let Some(town) = place.filter(|town| town.population >= WELL_KNOWN_POPULATION) {
+            let tagged = self.tagged_spot_in_place_of(town, name, &found, rest);
+            return tagged.or(Some(Centre::Place(town)));
+        }
+        // Mammoth is a village in Arizona, but a rider means the mountain.
         let is_meant = text.has_specific_word() && (place.is_none() || found.names_a_record());
         if let Some(best) = found.matches.best().filter(|_| is_meant)
             && let Some(coordinates) = best.record.place.coordinates
@@ -84,6 +88,35 @@ impl<R: Indexed> PlaceSearch<'_, '_, R> {
             return Some(Centre::Spot { spot: Box::new(Spot::clone(&best.record)), coordinates });
         }
         place.map(Centre::Place)
+    }
+
+    /// A spot that has the town's name as a tag, if only that spot has what is searched for nearby.
+    /// The gazetteer's Cornwall is in Ontario, but "surf in Cornwall" is about the county.
+    fn tagged_spot_in_place_of(
+        &self,
+        town: KnownPlace,
+        name: &str,
+        spots: &Found<Spot>,
+        rest: &SearchText,
+    ) -> Option<Centre> {
+        let has_tag = |spot: &&Spot| spot.tags.iter().any(|tag| tag.eq_ignore_ascii_case(name));
+        let spot = spots.matches.iter().map(|(indexed, _)| &*indexed.record).find(has_tag)?;
+        let coordinates = spot.place.coordinates?;
+        let has_match_near = |point| self.has_match_near(point, DAY_TRIP_KM, rest, self.filter);
+        let is_better = !has_match_near(town.coordinates) && has_match_near(coordinates);
+        is_better.then(|| Centre::Spot { spot: Box::new(spot.clone()), coordinates })
+    }
+
+    fn has_match_near(
+        &self,
+        point: Coordinates,
+        km: f64,
+        text: &SearchText,
+        filter: &Filter<R>,
+    ) -> bool {
+        let is_near = within(km, point);
+        let found = self.index.find_exactly(&text.marked_if_kind_only(), filter);
+        found.matches.iter().any(|(indexed, _)| is_near(indexed))
     }
 
     /// The most likely reading, unless it has nothing of what is searched for and a namesake does.
@@ -102,11 +135,8 @@ impl<R: Indexed> PlaceSearch<'_, '_, R> {
             return Some(likeliest);
         }
 
-        let text = rest.marked_if_kind_only();
         let has_match_near = |place: &KnownPlace, km, filter: &Filter<R>| {
-            let is_near = within(km, place.coordinates);
-            let found = self.index.find_exactly(&text, filter);
-            found.matches.iter().any(|(indexed, _)| is_near(indexed))
+            self.has_match_near(place.coordinates, km, rest, filter)
         };
         if has_match_near(&likeliest, DAY_TRIP_KM, self.filter) {
             return Some(likeliest);

@@ -143,6 +143,13 @@ impl<R: Indexed> SearchIndex<R> {
         !outside_description && !description.windows(text.words.len()).any(is_the_text)
     }
 
+    /// Whether the best match has some number of `text` in no field but its description.
+    pub fn has_number_only_in_description(&self, text: &SearchText, found: &Found<R>) -> bool {
+        let is_number = |word: &QueryWord| word.word.is_number();
+        !found.is_empty()
+            && !self.words_missing_from_best(&found.matches, text, is_number).is_empty()
+    }
+
     /// Whether the word is spelled as some record spells it, and so is no typo.
     fn has_word(&self, word: &QueryWord) -> bool {
         let text = SearchText { words: vec![word.clone()], ..SearchText::default() };

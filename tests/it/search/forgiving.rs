@@ -59,6 +59,8 @@ async fn what_the_catalogue_lacks_is_never_passed_off_as_exact(world: &World) {
         (TRICKS, "qzxwv"),
         (FILMS, "Pretty Sweet"),
         (FILMS, "Baker 4"),
+        (FILMS, "endless summer 2"),
+        (FILMS, "The Endless Summer Two"),
         (SPOTS, "Love Park Philadelphia"),
         (SPOTS, "Vail"),
         (SPOTS, "Desert Point"),
