@@ -33,7 +33,7 @@ class Prompt:
 
 
 @contextmanager
-def json_server(answer: Callable[[str, Json | None], Json | None]) -> Iterator[str]:
+def json_server(answer: Callable[[str, Json | None], Json | bytes | None]) -> Iterator[str]:
     """Serves on loopback what `answer` gives for a path and a body, or 404. Yields the origin."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -44,11 +44,13 @@ def json_server(answer: Callable[[str, Json | None], Json | None]) -> Iterator[s
             body = self.rfile.read(int(self.headers["content-length"]))
             self.reply(answer(self.path, json.loads(body)))
 
-        def reply(self, value: Json | None) -> None:
+        def reply(self, value: Json | bytes | None) -> None:
             self.send_response(404 if value is None else 200)
-            self.send_header("content-type", "application/json")
+            if not isinstance(value, bytes):
+                self.send_header("content-type", "application/json")
+                value = json.dumps(value).encode()
             self.end_headers()
-            self.wfile.write(json.dumps(value).encode())
+            self.wfile.write(value)
 
         def log_message(self, *_: object) -> None:
             pass
@@ -106,6 +108,30 @@ def chat(folder: Path, settings: Mapping[str, str]) -> Iterator[Chat]:
             yield Chat(process)
         finally:
             process.kill()
+
+
+def run_chat(folder: Path, settings: Mapping[str, str], lines: Sequence[str]) -> str:
+    """Prints and returns all that `chat` shows for these lines. A real model may take its time."""
+    plain = {"MCP_EMBEDDINGS": "false", "COMPANION_EXTRACT_FACTS": "false"}
+    environment = chat_environment(
+        folder, {**plain, "COMPANION_TIMEOUT_SECONDS": "600", **settings}
+    )
+    command = [str(rig.binary()), "chat"]
+    shown = subprocess.check_output(command, env=environment, input="\n".join(lines), text=True)
+    print(shown, end="")
+    return shown
+
+
+@contextmanager
+def llama_server(model: Path, options: Sequence[str]) -> Iterator[str]:
+    """Runs llama.cpp on loopback, and yields the address of its API."""
+    port = rig.free_port()
+    origin = f"http://127.0.0.1:{port}"
+    steady = ["--temp", "0", "--threads", "1", "--parallel", "1", "--ctx-size", "8192"]
+    command = ["llama-server", "--model", str(model), "--port", str(port), *steady, *options]
+    with rig.scratch() as folder, rig.running(rig.Process(command, folder / "log")) as server:
+        server.wait_for("llama.cpp", lambda: rig.answers_ok(f"{origin}/health"))
+        yield f"{origin}/v1"
 
 
 def embedding_settings() -> dict[str, str]:
