@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{
     facets,
     index::{Filter, Indexed, IndexedFields, SearchIndex, Standing},
-    query::SearchText,
+    query::{Found, LEXICON, SearchText},
 };
 use crate::{
     domain::{
@@ -158,10 +158,18 @@ impl SearchIndex<SearchableFilm> {
         let query = search.text.as_deref();
         let text = SearchText::parse_for(self, query, |_| false);
         let mut found = self.find(&text, &filter);
-        // "Endless Summer 2" is a sequel, and not the film whose description has "two surfers".
-        found.approximate |= self.has_number_only_in_description(&text, &found);
+        found.approximate |= self.may_be_another_title(&text, &found);
         let query = query.unwrap_or_default();
         Ok(self.page_or_fall_back_on_meaning(found, query, &text, &filter, pager, embedder).await)
+    }
+
+    /// A sequel's title is often the first film's and one more word. "Really Sorry" is not "Sorry"
+    /// with noise, nor is "Endless Summer 2" the film whose description has "two surfers".
+    fn may_be_another_title(&self, text: &SearchText, found: &Found<SearchableFilm>) -> bool {
+        let asks_for_film = text.words.iter().any(|word| LEXICON.is_film_word(&word.word));
+        let has_word_beside_title = found.names_a_record() && !found.ignored_words.is_empty();
+        (has_word_beside_title && !asks_for_film)
+            || self.has_number_only_in_description(text, found)
     }
 
     /// The films that have one of `names` as whole words. If both the film and the caller name

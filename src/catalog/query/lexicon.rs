@@ -39,6 +39,7 @@ pub enum WordRole {
 struct LexiconFile {
     english_noise: String,
     other_noise: String,
+    film_words: String,
     near_cues: Vec<String>,
     near_me: Vec<String>,
     /// In each table, a word that records use leads to the words that riders use for it.
@@ -52,6 +53,7 @@ pub struct Lexicon {
     /// Both maps hold words as they are written, and English words by their stem too.
     roles: HashMap<String, WordRole>,
     synonyms: HashMap<String, Vec<String>>,
+    film_terms: Vec<String>,
     /// The phrases that come before a place, each as its words.
     pub near_cues: Vec<Vec<String>>,
     /// The phrases that stand for the rider's home, each as its words.
@@ -61,6 +63,7 @@ pub struct Lexicon {
 impl Lexicon {
     fn new(file: LexiconFile) -> Self {
         let mut lexicon = Self {
+            film_terms: words::split(&file.film_words).into_iter().map(|word| word.term).collect(),
             near_cues: phrases(&file.near_cues),
             near_me: phrases(&file.near_me),
             ..Self::default()
@@ -114,6 +117,11 @@ impl Lexicon {
     /// The role of a term that the file lists.
     pub fn role_of_term(&self, term: &str) -> Option<WordRole> {
         self.roles.get(term).copied()
+    }
+
+    /// Whether the word asks for a film, as "movie" and "watch" do.
+    pub fn is_film_word(&self, word: &SearchWord) -> bool {
+        self.film_terms.contains(&word.term)
     }
 
     /// The terms that records use for `term`.

@@ -38,6 +38,7 @@ async fn a_word_that_does_not_matter_is_dropped_and_named(world: &World) {
         (TRICKS, "kickflip zebra", "Kickflip", "zebra", true),
         (TRICKS, "i keep falling when i ollie", "Ollie", "keep falling", true),
         (FILMS, "snowboard movie", "The Art of Flight", "movie", false),
+        (FILMS, "watch fully flared tonight", "Fully Flared", "watch tonight", false),
         (SPOTS, "burnside opening hours", "Burnside Skatepark", "opening hours", false),
     ] {
         let found = search(&server.nobody(), tool, text).await;
@@ -60,6 +61,8 @@ async fn what_the_catalogue_lacks_is_never_passed_off_as_exact(world: &World) {
         (FILMS, "Pretty Sweet"),
         (FILMS, "Baker 4"),
         (FILMS, "endless summer 2"),
+        (FILMS, "really sorry"),
+        (FILMS, "Roam Free"),
         (FILMS, "The Endless Summer Two"),
         (SPOTS, "Love Park Philadelphia"),
         (SPOTS, "Vail"),

@@ -43,7 +43,11 @@ async fn a_place_in_the_query_or_in_near_is_understood_and_reported(world: &Worl
         ),
         (json!({ "near": "Nazaré", "sport": "surf" }), "Nazaré, Leiria", "Praia do Norte"),
         (json!({ "query": "surf spot in cornwall" }), "Fistral Beach, ", "Fistral Beach"),
-        (json!({ "query": "skatepark in Cornwall" }), "Cornwall, Ontario", "The Big O"),
+        (
+            json!({ "query": "skatepark in Cornwall" }),
+            "Cornwall, Ontario",
+            "Lynch Family Skatepark",
+        ),
         (json!({ "near": "Lake Tahoe" }), "Palisades Tahoe, California", "Palisades Tahoe"),
         (json!({ "query": "skatepark LA" }), "Los Angeles, California", "Stoner Skate Plaza"),
         (json!({ "near": "Vail", "sport": "ski" }), "Vail, Colorado", "Copper Mountain"),
