@@ -6,7 +6,7 @@
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::domain::{
-    Coordinates, Difficulty, Digest, Failure, Result, Sport, Topic, Vocabulary,
+    Coordinates, Difficulty, Digest, Failure, Result, Sport, Terrain, Topic, Vocabulary,
     records::{Edge, Film, Knowledge, Place, Spot, Trick},
     text::{frozen_key, slug},
 };
@@ -58,6 +58,7 @@ struct StarterTrick {
     #[serde(default)]
     aliases: Vec<String>,
     difficulty: Difficulty,
+    terrain: Vec<Terrain>,
     /// The names of tricks in the same file.
     prerequisites: Vec<String>,
     description: String,
@@ -67,13 +68,18 @@ struct StarterTrick {
 }
 
 pub fn tricks() -> Result<Vec<Trick>> {
+    Ok(tricks_with_terrain()?.into_iter().map(|(trick, _)| trick).collect())
+}
+
+/// The terrain is no part of a trick's record, because it is never stored.
+pub fn tricks_with_terrain() -> Result<Vec<(Trick, Vec<Terrain>)>> {
     let mut tricks = Vec::new();
     for text in TRICKS {
         let StarterFile::<StarterTrick> { sport, records } = parse(text)?;
         let id_of = |name: &str| starter_id(sport.map_or("", Sport::name), name);
         for trick in records {
             let prerequisites = trick.prerequisites.iter().map(|name| Edge::to(id_of(name)));
-            tricks.push(Trick {
+            let record = Trick {
                 id: id_of(&trick.name),
                 slug: Some(slug(&trick.name)),
                 prerequisites: prerequisites.collect(),
@@ -87,7 +93,8 @@ pub fn tricks() -> Result<Vec<Trick>> {
                 common_mistakes: trick.common_mistakes,
                 safety: trick.safety,
                 ..Trick::default()
-            });
+            };
+            tricks.push((record, trick.terrain));
         }
     }
     Ok(tricks)
@@ -231,6 +238,13 @@ mod tests {
         for trick in &tricks {
             let parts = [&trick.steps, &trick.common_mistakes, &trick.safety];
             assert!(parts.iter().all(|part| !part.is_empty()), "{} lacks a part", trick.name);
+        }
+    }
+
+    #[test]
+    fn every_trick_has_a_terrain() {
+        for (trick, terrain) in tricks_with_terrain().unwrap() {
+            assert!(!terrain.is_empty(), "{}", trick.name);
         }
     }
 

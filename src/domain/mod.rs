@@ -16,6 +16,7 @@ mod rider_id;
 mod scope;
 pub mod spreadsheet;
 mod terms;
+mod terrain;
 pub mod text;
 pub mod twins;
 mod vector;
@@ -32,6 +33,7 @@ pub use scope::Scope;
 pub use terms::{
     Difficulty, FactKind, ProfileField, Sport, Stage, Stance, Topic, TrickDetail, TrickStatus,
 };
+pub use terrain::{Terrain, TerrainMention};
 pub use vector::Vector;
 pub use vocabulary::Vocabulary;
 pub(crate) use vocabulary::spoken_as_text;

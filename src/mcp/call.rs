@@ -114,12 +114,22 @@ impl Call {
         self.rider().await?.background(Some(&ListRef::Name(name))).await.map_err(explain)
     }
 
-    /// The rider's current injuries. They are facts, so with the memory toolset off there are none.
+    /// Cautions are facts, so with the memory toolset off there are none.
+    pub fn shows_cautions(&self) -> bool {
+        self.caller.enabled_tools.includes(Toolset::Memory, Access::Read)
+    }
+
+    /// The rider's current injuries.
     pub async fn cautions(&self) -> Result<Vec<Caution>> {
-        if !self.caller.enabled_tools.includes(Toolset::Memory, Access::Read) {
+        if !self.shows_cautions() {
             return Ok(Vec::new());
         }
         self.optional_rider_data(async { self.rider().await?.cautions().await }).await
+    }
+
+    /// The cautions for advice that goes by `background`. The rider's injuries are not a student's.
+    pub async fn cautions_for(&self, background: &RiderBackground) -> Result<Vec<Caution>> {
+        if background.person.is_some() { Ok(Vec::new()) } else { self.cautions().await }
     }
 
     pub fn site(&self) -> &Site {

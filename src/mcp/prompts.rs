@@ -49,26 +49,35 @@ const fn optional(name: &'static str, description: &'static str) -> PromptParame
 }
 
 const SPORT: PromptParameter = optional("sport", "Such as skateboarding or snowboarding.");
-const RECOMMENDATIONS: Consultation =
-    Consultation { tool: "recommend_next_trick", arguments: &[("sport", "sport")] };
 
 const PROMPTS: [PromptSpec; 3] = [
     PromptSpec {
         name: "plan_session",
         title: "Plan a session",
-        description: "A plan for the next ride, from the rider's lists and what they have landed.",
+        description: "A plan for the next ride, by time, terrain and how tricks have gone lately.",
         toolset: Toolset::Lists,
         access: Access::Read,
         parameters: &[
             SPORT,
             optional("minutes", "How long the session is."),
             optional("spot", "Where it is."),
+            optional("terrain", "Such as flat, ledge or transition."),
+            optional("list_name", "Only this list's tricks, such as a student's."),
         ],
-        request: "Plan my next session: a warm-up from what I have landed, one or two tricks to \
-                  work on, and something fun to end with.",
+        request: "Talk me through the plan for my next session: what to ride, for how long, and \
+                  why.",
         consults: &[
-            Consultation { tool: "get_user_tricklists", arguments: &[] },
-            RECOMMENDATIONS,
+            Consultation { tool: "get_user_tricklists", arguments: &[("list_name", "list_name")] },
+            Consultation {
+                tool: "plan_session",
+                arguments: &[
+                    ("sport", "sport"),
+                    ("minutes", "minutes"),
+                    ("spot", "spot"),
+                    ("terrain", "terrain"),
+                    ("list_name", "list_name"),
+                ],
+            },
             Consultation { tool: "recall_user_info", arguments: &[] },
         ],
     },
@@ -119,7 +128,7 @@ const PROMPTS: [PromptSpec; 3] = [
                     ("sport", "sport"),
                 ],
             },
-            RECOMMENDATIONS,
+            Consultation { tool: "recommend_next_trick", arguments: &[("sport", "sport")] },
         ],
     },
 ];

@@ -1,16 +1,11 @@
 //! What the catalogue's advice needs to know of a rider: their sports, and the tricks they can do.
 
-use std::{cmp::Reverse, collections::HashMap, sync::Arc};
+use std::{cmp::Reverse, collections::HashMap};
 
-use super::{
-    Rider, RiderResult,
-    lists::{ListRef, in_sports},
-    memory::Memory,
-    progress::TrickProgress,
-};
+use super::{Rider, RiderResult, lists::ListRef, memory::Memory, progress::TrickProgress};
 use crate::{
-    catalog::tricks::Repertoire,
-    domain::{Sport, TrickStatus, records::Trick},
+    catalog::tricks::{Reading, Repertoire, TrickCatalog},
+    domain::{Sport, TrickStatus},
 };
 
 /// The default is that of a stranger, who has no sport and has landed nothing.
@@ -18,20 +13,25 @@ use crate::{
 pub struct RiderBackground {
     pub repertoire: Repertoire,
     /// The sports of their tricks, most landings first, and then those that they told us of.
-    sports: Vec<Sport>,
+    pub(super) sports: Vec<Sport>,
+    /// Whose it is, if it was taken from a list that is not the rider's own.
+    pub person: Option<String>,
 }
 
 impl RiderBackground {
-    fn new(tricks: &[TrickProgress], remembered_sports: Vec<Sport>) -> Self {
+    pub(super) fn new<'a>(
+        tricks: &[TrickProgress<'a>],
+        remembered_sports: Vec<Sport>,
+        catalog_tricks: &'a TrickCatalog,
+    ) -> Self {
         let mut sports = sports_by_landings(tricks);
         sports.extend(remembered_sports);
-        let mut background = Self { repertoire: Repertoire::new(), sports };
+        let mut background = Self { sports, ..Self::default() };
 
         for trick in tricks {
             let Some(status) = trick.status() else { continue };
             for known in background.narrow(trick.identity.catalog_matches.clone()) {
-                let furthest = background.repertoire.entry(known.id.clone()).or_default();
-                *furthest = status.max(*furthest);
+                background.repertoire.add(&known, status, catalog_tricks);
             }
         }
         background
@@ -43,9 +43,8 @@ impl RiderBackground {
 
     /// Of the tricks that share a name, keeps those in a sport that the rider does. If there is
     /// none, it keeps all.
-    pub fn narrow<'a>(&self, tricks: Vec<&'a Arc<Trick>>) -> Vec<&'a Arc<Trick>> {
-        let in_riders_sports = in_sports(&tricks, &self.sports);
-        if in_riders_sports.is_empty() { tricks } else { in_riders_sports }
+    pub fn narrow<'a>(&self, tricks: Vec<Reading<'a>>) -> Vec<Reading<'a>> {
+        Reading::narrow(tricks, &self.sports)
     }
 }
 
@@ -79,7 +78,8 @@ impl Rider {
         if list.is_none() {
             remembered_sports = Memory::read(&session, self).await?.known_sports();
         }
-        let tricks = self.trick_progress(&session, list).await?;
-        Ok(RiderBackground::new(&tricks, remembered_sports))
+        let (tricks, person) = self.trick_progress(&session, list).await?;
+        let background = RiderBackground::new(&tricks, remembered_sports, &self.catalog.tricks);
+        Ok(RiderBackground { person, ..background })
     }
 }

@@ -11,6 +11,7 @@ mod error;
 mod export;
 pub mod lists;
 pub mod memory;
+pub mod plan;
 pub mod progress;
 pub mod spots;
 #[cfg(test)]

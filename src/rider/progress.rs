@@ -50,7 +50,7 @@ pub(super) struct TrickProgress<'a> {
 }
 
 impl<'a> TrickProgress<'a> {
-    fn new(tricks: &RiderTricks, trick: &TrackedTrick<'a>) -> Self {
+    pub fn new(tricks: &RiderTricks, trick: &TrackedTrick<'a>) -> Self {
         let (landed_on, landed_at) = match tricks.first_landing(trick) {
             Some(landing) => (Some(landing.date), landing.spot),
             None => {
@@ -132,7 +132,7 @@ impl Rider {
         list: Option<&ListRef>,
     ) -> RiderResult<RiderProgress> {
         let session = self.session().await?;
-        let mut tricks = self.trick_progress(&session, list).await?;
+        let (mut tricks, _) = self.trick_progress(&session, list).await?;
         tricks.retain(|trick| sport.is_none_or(|sport| trick.identity.may_be_in(sport)));
 
         let now = Timestamp::now();
@@ -157,22 +157,26 @@ impl Rider {
         Ok(RiderProgress { landed, counts })
     }
 
+    /// It also returns the list's person, if it has one.
     pub(super) async fn trick_progress(
         &self,
         session: &RiderSession,
         list: Option<&ListRef>,
-    ) -> RiderResult<Vec<TrickProgress<'_>>> {
+    ) -> RiderResult<(Vec<TrickProgress<'_>>, Option<String>)> {
+        let mut person = None;
         let (tricks, tracked) = match list {
             Some(reference) => {
                 let mut lists = self.lists_for_read(session).await?;
-                let list_id = reference.find_one(&lists)?.id().to_owned();
+                let list = reference.find_one(&lists)?;
+                let list_id = list.id().to_owned();
+                person = list.person();
                 lists.load_tricks_of(session, &list_id).await?;
                 let tracked = TrackedTricks::of_rows(&self.catalog.tricks, lists.items(&list_id));
                 (RiderTricks::new(lists, Vec::new()), tracked)
             }
             None => self.settled_tricks(session).await?,
         };
-        Ok(tracked.iter().map(|trick| TrickProgress::new(&tricks, trick)).collect())
+        Ok((tracked.iter().map(|trick| TrickProgress::new(&tricks, trick)).collect(), person))
     }
 
     /// The tricks landed at a place, each from the first time there, newest first. The place has

@@ -88,6 +88,9 @@ async fn an_injury_is_a_caution_however_it_was_saved_and_however_many_facts_foll
     for reply in [
         recall(&rider).await,
         resource(&rider, "profile").await,
+        rider.call("plan_session", json!({})).await,
+        rider.call("recommend_next_trick", json!({})).await,
+        rider.call("learning_path", json!({ "target_trick": "Kickflip" })).await,
         prompt_data(&rider, "plan_session", json!({})).await,
         prompt_data(&rider, "learn_trick", trick.clone()).await,
         prompt_data(&rider, "review_progress", json!({})).await,

@@ -47,6 +47,9 @@ fn attempts(tool: &str, owned: &Owned) -> Vec<Value> {
             vec![json!({}), json!({ "list_id": list }), json!({ "list_name": "Goals" })]
         }
         "get_progress" | "recall_user_info" => vec![json!({})],
+        "plan_session" => {
+            vec![json!({}), json!({ "list_name": "Goals" }), json!({ "spot": own_spot })]
+        }
         "get_sessions" => vec![
             json!({}),
             json!({ "trick_name": "Kickflip", "spot": spot }),

@@ -7,18 +7,8 @@ use std::{
     sync::Arc,
 };
 
-use super::{TrickCatalog, is_same_sport};
-use crate::domain::{
-    TrickStatus,
-    records::{Edge, Trick},
-};
-
-/// How far a rider has got with each catalogue trick on their lists, by the trick's id.
-pub type Repertoire = HashMap<String, TrickStatus>;
-
-pub fn has_landed(repertoire: &Repertoire, trick: &Trick) -> bool {
-    repertoire.get(&trick.id) == Some(&TrickStatus::Complete)
-}
+use super::{Repertoire, TrickCatalog, is_same_sport};
+use crate::domain::records::{Edge, Trick};
 
 pub struct LearningPath<'a> {
     /// Each trick comes after its prerequisites, and the target comes last.
@@ -43,6 +33,15 @@ impl TrickCatalog {
 
     pub fn prerequisites<'a>(&'a self, trick: &'a Trick) -> impl Iterator<Item = &'a Arc<Trick>> {
         self.follow(trick, &trick.prerequisites).map(|(prerequisite, _)| prerequisite)
+    }
+
+    /// The prerequisites that cannot be done without.
+    pub(super) fn required_for<'a>(
+        &'a self,
+        trick: &'a Trick,
+    ) -> impl Iterator<Item = &'a Arc<Trick>> {
+        let edges = self.follow(trick, &trick.prerequisites);
+        edges.filter(|(_, edge)| !edge.optional).map(|(prerequisite, _)| prerequisite)
     }
 
     /// The trick's stated next steps, and then the other tricks that have it as a prerequisite.
@@ -95,19 +94,19 @@ impl TrickCatalog {
 
         let mastered = self.mastered(repertoire);
         let first_to_learn = steps.iter().copied().find(|it| !mastered.contains(it.id.as_str()));
-        let next = (!has_landed(repertoire, target)).then(|| first_to_learn.unwrap_or(target));
+        let next = (!repertoire.has_landed(target)).then(|| first_to_learn.unwrap_or(target));
         LearningPath { steps, next, truncated }
     }
 
     /// The ids of the tricks that a rider can do. Whoever has landed a kickflip can ollie, whether
     /// or not they ticked it.
-    pub(super) fn mastered(&self, repertoire: &Repertoire) -> HashSet<&str> {
-        let landed = self.all.iter().filter(|trick| has_landed(repertoire, trick));
+    pub fn mastered(&self, repertoire: &Repertoire) -> HashSet<&str> {
+        let landed = self.all.iter().filter(|trick| repertoire.has_shown(trick));
         self.with_prerequisites(landed.collect(), usize::MAX)
     }
 
     /// The ids of `tricks` and of all that they need, down to `max_depth` levels.
-    fn with_prerequisites<'a>(
+    pub(super) fn with_prerequisites<'a>(
         &'a self,
         tricks: Vec<&'a Arc<Trick>>,
         max_depth: usize,

@@ -3,26 +3,37 @@
 //! | File | Answers |
 //! |---|---|
 //! | `naming` | Which trick is exactly this name? Writes rely on it, so it never guesses |
+//! | `grammar` | Which stance, side and base tricks is this name made of? |
+//! | `lesson` | How is a variant taught? |
+//! | `terrain` | Where can a trick be done? |
+//! | `repertoire` | What has this rider landed? |
 //! | `search` | Which tricks fit these words? It forgives what it can |
 //! | `graph` | What does a trick need, and what does it lead to? |
 //! | `recommend` | What should this rider learn next? |
 //! | `similar` | Which tricks are like this one? |
 
+mod grammar;
 mod graph;
+mod lesson;
 mod naming;
 mod recommend;
+mod repertoire;
 mod search;
 mod similar;
+mod terrain;
 
 use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
-pub use graph::{Repertoire, has_landed};
+pub use grammar::Reading;
 pub use recommend::Recommendation;
+pub use repertoire::Repertoire;
 pub use search::TrickSearch;
 pub use similar::SimilarTrick;
+pub use terrain::terrain_of;
 
 use super::index::SearchIndex;
 use crate::domain::{Sport, Vocabulary, records::Trick};
+use naming::TrickNames;
 
 /// There are few tricks and every write looks them up, so they have maps beside their index.
 pub struct TrickCatalog {
@@ -30,8 +41,7 @@ pub struct TrickCatalog {
     /// The easiest come first, in an order that all replicas share.
     all: Vec<Arc<Trick>>,
     by_id: HashMap<String, Arc<Trick>>,
-    /// From the key of each name and alias to the tricks that it names.
-    by_name: HashMap<String, Vec<Arc<Trick>>>,
+    names: TrickNames,
     /// From a trick's id to the tricks that it leads to.
     next_steps: HashMap<String, Vec<Arc<Trick>>>,
 }
@@ -42,9 +52,9 @@ impl TrickCatalog {
         records.sort_by_key(|indexed| indexed.rank(0));
         let all: Vec<_> = records.into_iter().map(|indexed| indexed.record.clone()).collect();
         let by_id = all.iter().map(|trick| (trick.id.clone(), trick.clone())).collect();
-        let by_name = naming::tricks_by_name(&all);
+        let names = TrickNames::new(&all);
 
-        let mut catalog = Self { index, all, by_id, by_name, next_steps: HashMap::new() };
+        let mut catalog = Self { index, all, by_id, names, next_steps: HashMap::new() };
         catalog.next_steps = catalog.find_next_steps();
         catalog
     }

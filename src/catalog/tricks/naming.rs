@@ -1,12 +1,16 @@
-//! Finds the tricks that have exactly a given name. A near miss is offered, but never taken.
+//! Finds the tricks that a name means. A near miss is offered, but never taken.
 
 use std::{collections::HashMap, sync::Arc};
 
 use rapidfuzz::distance::osa;
 
-use super::{TrickCatalog, fits_sport, is_same_sport};
+use super::{
+    TrickCatalog, fits_sport,
+    grammar::{Forms, Modifier, Reading},
+    is_same_sport,
+};
 use crate::domain::{
-    Candidate, Sport,
+    Candidate, Sport, Vocabulary,
     records::Trick,
     text::{trick_key, words},
 };
@@ -18,11 +22,50 @@ const MAX_MENTION_WORDS: usize = 3;
 const MAX_NAMES_PER_TRICK: usize = 3;
 const MAX_SYNONYMS: usize = 24;
 
+/// The names of a set of tricks, whole and split by the grammar.
+pub(super) struct TrickNames {
+    by_key: HashMap<String, Vec<Arc<Trick>>>,
+    pub forms: Forms,
+}
+
+impl TrickNames {
+    pub fn new(tricks: &[Arc<Trick>]) -> Self {
+        Self { by_key: tricks_by_name(tricks), forms: Forms::new(tricks) }
+    }
+
+    fn with_key<'a>(
+        &'a self,
+        key: &str,
+        sport: Option<Sport>,
+    ) -> impl Iterator<Item = &'a Arc<Trick>> + use<'a> {
+        let tricks = self.by_key.get(key).into_iter().flatten();
+        tricks.filter(move |trick| fits_sport(trick, sport))
+    }
+
+    /// `key` is the name's `trick_key`. In each sport, a name or an alias wins over the grammar.
+    pub fn readings(&self, name: &str, key: &str, sport: Option<Sport>) -> Vec<Reading<'_>> {
+        let mut readings: Vec<Reading> = self.with_key(key, sport).map(Reading::Trick).collect();
+        // A plain trick costs only that look-up. But "front board" may be an alias in one sport,
+        // and a variant in another.
+        let is_plain = !Modifier::begins(key) && !key.starts_with(|it: char| it.is_ascii_digit());
+        if !readings.is_empty() && (sport.is_some() || is_plain) {
+            return readings;
+        }
+        let is_wanted = |other: Sport| {
+            sport.is_none_or(|sport| sport == other)
+                && !readings.iter().any(|it| it.is_in(&[other]))
+        };
+        let parsed = self.forms.read(name, is_wanted);
+        readings.extend(parsed);
+        readings
+    }
+}
+
 /// Maps the key of each name and alias to the tricks that it names.
 ///
 /// Within one sport, a trick's own name beats another trick's alias, and the first of two tricks
 /// with the same name stands for both.
-pub(super) fn tricks_by_name(tricks: &[Arc<Trick>]) -> HashMap<String, Vec<Arc<Trick>>> {
+fn tricks_by_name(tricks: &[Arc<Trick>]) -> HashMap<String, Vec<Arc<Trick>>> {
     let names = tricks.iter().map(|trick| (&trick.name, trick));
     let aliases = tricks.iter().flat_map(|trick| trick.aliases.iter().map(move |it| (it, trick)));
     let mut by_name: HashMap<String, Vec<Arc<Trick>>> = HashMap::new();
@@ -42,39 +85,53 @@ pub(super) fn tricks_by_name(tricks: &[Arc<Trick>]) -> HashMap<String, Vec<Arc<T
 }
 
 impl TrickCatalog {
-    /// The tricks that have this name or alias.
-    pub fn named(&self, name: &str, sport: Option<Sport>) -> Vec<&Arc<Trick>> {
-        self.with_key(&trick_key(name), sport).collect()
+    /// The tricks and variants that this name means.
+    pub fn readings(&self, name: &str, sport: Option<Sport>) -> Vec<Reading<'_>> {
+        self.readings_with_key(name, &trick_key(name), sport)
     }
 
-    /// Like [`Self::named`], for a name that has already been through `trick_key`.
-    pub fn with_key<'a>(
-        &'a self,
+    /// Like [`Self::readings`], for a caller that has the name's `trick_key` already.
+    pub fn readings_with_key(
+        &self,
+        name: &str,
         key: &str,
         sport: Option<Sport>,
-    ) -> impl Iterator<Item = &'a Arc<Trick>> + use<'a> {
-        let tricks = self.by_name.get(key).into_iter().flatten();
-        tricks.filter(move |trick| fits_sport(trick, sport))
+    ) -> Vec<Reading<'_>> {
+        self.names.readings(name, key, sport)
     }
 
-    /// The tricks that have this id, or else this name or alias, or else this slug.
-    pub fn referred_to(&self, reference: &str, sport: Option<Sport>) -> Vec<&Arc<Trick>> {
+    /// The name under which to store what was `written`. It keeps the side that was written.
+    pub fn spelling(&self, reading: &Reading, written: &str) -> String {
+        let trick = reading.catalog_trick().filter(|it| !it.name.eq_ignore_ascii_case(written));
+        let with_side = trick.and_then(|trick| self.names.forms.name_with_side(trick, written));
+        with_side.unwrap_or_else(|| reading.name().to_owned())
+    }
+
+    /// What has this id, or else this name, or else this slug.
+    pub fn referred_to(&self, reference: &str, sport: Option<Sport>) -> Vec<Reading<'_>> {
         if let Some(trick) = self.get(reference) {
-            return vec![trick];
+            return vec![Reading::Trick(trick)];
         }
-        let named = self.named(reference, sport);
-        if !named.is_empty() {
-            return named;
+        let mut readings = self.readings(reference, sport);
+        if let Some((prefix, name)) = reference.split_once(':')
+            && let Some(sport_of_variant) = Sport::parse(prefix)
+        {
+            readings = self.readings(name, Some(sport_of_variant));
+        }
+        if readings.iter().any(|reading| reading.catalog_trick().is_some()) {
+            return readings;
         }
         let in_sport = self.all.iter().filter(|trick| fits_sport(trick, sport));
-        in_sport.filter(|trick| trick.slug.as_deref() == Some(reference)).collect()
+        let with_slug = in_sport.filter(|trick| trick.slug.as_deref() == Some(reference));
+        let with_slug: Vec<Reading> = with_slug.map(Reading::Trick).collect();
+        if with_slug.is_empty() { readings } else { with_slug }
     }
 
     /// The tricks whose name is one slip of the finger from `key`. It is cheap enough for any write.
     pub fn one_typo_from(&self, key: &str, sport: Option<Sport>) -> Vec<Candidate> {
         let mut tricks = Vec::new();
-        for known in self.by_name.keys().filter(|known| is_one_typo_apart(known, key)) {
-            tricks.extend(self.with_key(known, sport));
+        for known in self.names.by_key.keys().filter(|known| is_one_typo_apart(known, key)) {
+            tricks.extend(self.names.with_key(known, sport));
         }
         tricks.sort_by_key(|trick| (trick.sport, &trick.id));
         tricks.dedup_by_key(|trick| &trick.id);
@@ -87,7 +144,7 @@ impl TrickCatalog {
         let mut synonyms = Vec::new();
         for phrase in (1..=MAX_MENTION_WORDS).flat_map(|length| words.windows(length)) {
             let key = trick_key(&phrase.join(" "));
-            if let Some(trick) = self.with_key(&key, None).next() {
+            if let Some(trick) = self.names.with_key(&key, None).next() {
                 // The model reads English best, and names in other scripts would only distract it.
                 let names = trick.names().filter(|name| name.is_ascii()).take(MAX_NAMES_PER_TRICK);
                 synonyms.extend(names.filter(|name| trick_key(name) != key));

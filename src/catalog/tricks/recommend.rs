@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashMap, sync::Arc};
 
-use super::{Repertoire, TrickCatalog, has_landed};
+use super::{Reading, Repertoire, TrickCatalog};
 use crate::domain::{Sport, TrickStatus, records::Trick};
 
 /// A reason names at most this many tricks in one sentence.
@@ -35,20 +35,24 @@ impl TrickCatalog {
     /// within reach and already begun comes first, and then what is nearest to the rider's level.
     pub fn recommend<'a>(
         &'a self,
-        base: Option<&'a Arc<Trick>>,
+        base: Option<&Reading<'a>>,
         sport: Option<Sport>,
         repertoire: &Repertoire,
     ) -> Vec<Recommendation<'a>> {
         let mut repertoire = repertoire.clone();
         if let Some(base) = base {
-            repertoire.insert(base.id.clone(), TrickStatus::Complete);
+            repertoire.add(base, TrickStatus::Complete, self);
         }
         let mastered = self.mastered(&repertoire);
         let is_mastered = |trick: &Trick| mastered.contains(trick.id.as_str());
         let in_sport = self.all.iter().filter(|trick| trick.sport == sport);
         let (can_do, to_learn): (Vec<_>, Vec<_>) = in_sport.partition(|trick| is_mastered(trick));
 
-        let starting_points = base.map_or(can_do, |base| vec![base]);
+        let starting_points = match base {
+            Some(Reading::Trick(trick)) => vec![*trick],
+            Some(Reading::Variant(variant)) => self.foundations(variant),
+            None => can_do,
+        };
         let rider_level = starting_points.iter().map(|trick| level_of(trick)).max().unwrap_or(0);
         let mut leading_to: HashMap<&str, Vec<&Arc<Trick>>> = HashMap::new();
         for start in starting_points {
@@ -63,11 +67,8 @@ impl TrickCatalog {
             if base.is_some() && builds_on.is_empty() {
                 continue;
             }
-            let required =
-                self.follow(trick, &trick.prerequisites).filter(|(_, edge)| !edge.optional);
-            let missing =
-                required.map(|(needed, _)| needed).filter(|it| !is_mastered(it)).collect();
-            let status = repertoire.get(&trick.id).copied();
+            let missing = self.required_for(trick).filter(|it| !is_mastered(it)).collect();
+            let status = repertoire.status_of(&trick.id);
             recommendations.push(Recommendation { trick, status, builds_on, missing });
         }
 
@@ -80,7 +81,7 @@ impl TrickCatalog {
             status: Reverse(it.status),
             builds_on_nothing: it.builds_on.is_empty(),
             levels_from_rider: level_of(it.trick).abs_diff(rider_level),
-            builds_only_on_inferred: !it.builds_on.iter().any(|it| has_landed(&repertoire, it)),
+            builds_only_on_inferred: !it.builds_on.iter().any(|it| repertoire.has_shown(it)),
             next_step_count: Reverse(self.next_steps(it.trick).len()),
         });
         recommendations

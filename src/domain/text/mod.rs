@@ -13,12 +13,14 @@ mod frozen;
 mod keys;
 mod near_misses;
 mod tokens;
+mod trick_words;
 mod words;
 
 pub use frozen::{frozen_key, slug, wording};
 pub use keys::{place_key, place_words, title_key, trick_key};
 pub use near_misses::near_misses;
 pub use tokens::is_unspaced;
+pub use trick_words::trick_words;
 pub use words::{is_filler, stem, words};
 
 /// Writes a count with its noun: "1 trick", "2 tricks".

@@ -115,7 +115,7 @@ impl RiderWrite for LogSession {
         }
         let tracked = records.diary.tricks.catch_up(context)?;
         let (session, mut unlinked) = self.to_session(records, &tracked, context)?;
-        unlinked.retain(|name| name.trick.trickipedia_id.is_none());
+        unlinked.retain(|name| !name.is_linked);
 
         let diary = &mut records.diary;
         let is_new = !diary.index.contains(&session.id);

@@ -8,6 +8,7 @@ mod delete;
 mod index;
 mod log;
 mod query;
+mod recent;
 mod selection;
 mod summary;
 mod trick_figures;
@@ -16,6 +17,7 @@ mod update;
 pub use delete::{DeleteSession, SessionDeleted};
 pub use log::{LogSession, SessionLogged, TrickTried};
 pub use query::SessionQuery;
+pub use recent::RecentForm;
 pub use trick_figures::{Trend, TrickFigures, WeekFigures, rate_of};
 pub use update::LandingEffects;
 

@@ -190,12 +190,12 @@ impl Rider {
             let zone = Memory::read(session, self).await?.zone().unwrap_or_default();
             first_landed_on = Some(LandingDate::Day(zone.day_of(instant)));
         }
-        let diary_names = in_diary.iter().map(|(_, trick)| &trick.name);
+        let diary_names = in_diary.iter().map(|(_, trick)| trick.name.as_str());
         let mut names = diary_names
-            .chain(known.iter().map(|trick| &trick.name))
-            .chain(wanted.catalog_matches.iter().map(|trick| &trick.name));
+            .chain(known.iter().map(|trick| trick.name.as_str()))
+            .chain(wanted.catalog_matches.iter().map(|trick| trick.name()));
         let figures = TrickFigures {
-            name: names.next().map_or(name, String::as_str).to_owned(),
+            name: names.next().unwrap_or(name).to_owned(),
             sport: wanted.evident_sport(),
             first_landed_on,
             first_landed_spot: first.and_then(|landing| self.name_of_spot(&landing.spot?)),

@@ -187,7 +187,7 @@ impl NewTrick {
         target: &TargetList,
         context: &DecisionContext<'a>,
     ) -> Result<AddedTrick> {
-        let LinkedName { trick: stored, candidates } = linked;
+        let LinkedName { trick: stored, is_linked, candidates } = linked;
         let list = tricks.lists.get(target.id);
         let is_public = list.is_some_and(List::is_public);
         let is_own = list.and_then(List::person).is_none();
@@ -216,7 +216,7 @@ impl NewTrick {
             name: stored.name.clone(),
             is_new: true,
             sport: stored.sport,
-            is_linked: stored.trickipedia_id.is_some(),
+            is_linked,
             candidates,
             ..AddedTrick::default()
         };

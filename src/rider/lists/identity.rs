@@ -1,14 +1,13 @@
 //! Decides whether two names are the same trick.
 //!
-//! They are if they fold to the same key, or if the catalogue has both as names of one trick, such
-//! as "Tre Flip" and "360 Flip". The same name in two sports is two tricks.
-
-use std::sync::Arc;
+//! They are if they fold to the same key, or if the catalogue reads both as one trick or variant:
+//! "Tre Flip" and "360 Flip", or "back smith" and "bs smith grind". The same name in two sports is
+//! two tricks.
 
 use super::ListItem;
 use crate::{
-    catalog::tricks::TrickCatalog,
-    domain::{Sport, records::Trick, text::trick_key},
+    catalog::tricks::{Reading, TrickCatalog},
+    domain::{Sport, text::trick_key},
     records::rider::StoredTrick,
 };
 
@@ -19,14 +18,14 @@ pub struct TrickIdentity<'a> {
     pub key: String,
     /// The sport that was given or recorded. It is never a guess.
     pub sport: Option<Sport>,
-    /// The catalogue's tricks that the name could be. "Ollie" with no sport has several.
-    pub catalog_matches: Vec<&'a Arc<Trick>>,
+    /// The tricks and variants that the name could be. "Ollie" with no sport has several.
+    pub catalog_matches: Vec<Reading<'a>>,
 }
 
 impl<'a> TrickIdentity<'a> {
     pub fn of_name(catalog_tricks: &'a TrickCatalog, name: &str, sport: Option<Sport>) -> Self {
         let key = trick_key(name);
-        let catalog_matches = catalog_tricks.with_key(&key, sport).collect();
+        let catalog_matches = catalog_tricks.readings_with_key(name, &key, sport);
         Self { key, sport, catalog_matches }
     }
 
@@ -50,7 +49,7 @@ impl<'a> TrickIdentity<'a> {
             Some(linked) => Self {
                 key: trick_key(name),
                 sport: linked.sport.or(sport),
-                catalog_matches: vec![linked],
+                catalog_matches: vec![Reading::Trick(linked)],
             },
             None => Self::of_name(catalog_tricks, name, sport),
         }
@@ -59,7 +58,7 @@ impl<'a> TrickIdentity<'a> {
     /// What to store so that [`Self::of_stored`] finds this trick again.
     pub fn to_stored(&self, name: &str) -> StoredTrick {
         let trickipedia_id = match self.catalog_matches.as_slice() {
-            [only] => Some(only.id.clone()),
+            [only] => only.catalog_trick().map(|trick| trick.id.clone()),
             _ => None,
         };
         StoredTrick { name: name.to_owned(), sport: self.evident_sport(), trickipedia_id }
@@ -82,7 +81,7 @@ impl<'a> TrickIdentity<'a> {
 
     /// Two identities that are the same trick share at least one of these.
     pub fn lookup_keys(&self) -> impl Iterator<Item = &str> {
-        let catalog_ids = self.catalog_matches.iter().map(|trick| trick.id.as_str());
+        let catalog_ids = self.catalog_matches.iter().map(Reading::id);
         catalog_ids.chain([self.key.as_str()])
     }
 
@@ -91,23 +90,17 @@ impl<'a> TrickIdentity<'a> {
         if self.sport.is_some() {
             return self.sport;
         }
-        let first_sport = self.catalog_matches.first()?.sport;
-        let all_agree = self.catalog_matches.iter().all(|trick| trick.sport == first_sport);
+        let first_sport = self.catalog_matches.first()?.sport();
+        let all_agree = self.catalog_matches.iter().all(|trick| trick.sport() == first_sport);
         if all_agree { first_sport } else { None }
     }
 
     pub fn may_be_in(&self, sport: Sport) -> bool {
         let sport = Some(sport);
-        self.sport == sport || self.catalog_matches.iter().any(|trick| trick.sport == sport)
+        self.sport == sport || self.catalog_matches.iter().any(|trick| trick.sport() == sport)
     }
 
-    fn may_be(&self, trick: &Trick) -> bool {
-        self.catalog_matches.iter().any(|matched| matched.id == trick.id)
+    fn may_be(&self, trick: &Reading) -> bool {
+        self.catalog_matches.iter().any(|matched| matched.id() == trick.id())
     }
-}
-
-/// Those of `tricks` that belong to any of `sports`.
-pub fn in_sports<'a>(tricks: &[&'a Arc<Trick>], sports: &[Sport]) -> Vec<&'a Arc<Trick>> {
-    let belongs = |trick: &&Arc<Trick>| trick.sport.is_some_and(|sport| sports.contains(&sport));
-    tricks.iter().copied().filter(belongs).collect()
 }

@@ -1,8 +1,8 @@
 //! Works out which trick of the catalogue a new name is, for a list or a session.
 
-use super::{TrickIdentity, in_sports};
+use super::TrickIdentity;
 use crate::{
-    catalog::tricks::TrickCatalog,
+    catalog::tricks::{Reading, TrickCatalog},
     domain::{Candidate, Sport, text::trick_key},
     records::rider::StoredTrick,
     rider::{RiderError, RiderResult},
@@ -11,6 +11,9 @@ use crate::{
 /// A name that is ready to be stored.
 pub struct LinkedName {
     pub trick: StoredTrick,
+    /// It is a trick of the catalogue, or a variant of one. A variant is stored with no id, which
+    /// would make it its base trick to the app.
+    pub is_linked: bool,
     /// The catalogue's tricks that it may have been meant as, if it was linked to none.
     pub candidates: Vec<Candidate>,
 }
@@ -25,32 +28,30 @@ pub fn link_name(
     catalog_tricks: &TrickCatalog,
 ) -> RiderResult<LinkedName> {
     let mut stored = StoredTrick { name: name.into(), sport: identity.sport, trickipedia_id: None };
-    let hinted = sport_hints
-        .iter()
-        .map(|sports| in_sports(&identity.catalog_matches, sports))
-        .find(|tricks| !tricks.is_empty());
-    let sport_is_unknown = hinted.is_none() && identity.evident_sport().is_none();
-    let matches = hinted.as_ref().unwrap_or(&identity.catalog_matches);
+    let has_match = |sports: &&[Sport]| identity.catalog_matches.iter().any(|it| it.is_in(sports));
+    let hint = sport_hints.iter().copied().find(has_match);
+    let sport_is_unknown = hint.is_none() && identity.evident_sport().is_none();
+    let matches = Reading::narrow(identity.catalog_matches.clone(), hint.unwrap_or_default());
 
     let candidates = match matches.as_slice() {
         [] => catalog_tricks.one_typo_from(&identity.key, identity.sport),
         [trick] => {
-            stored.name = trick.name.clone();
-            stored.sport = trick.sport;
-            stored.trickipedia_id = Some(trick.id.clone());
+            stored.name = catalog_tricks.spelling(trick, name);
+            stored.sport = trick.sport();
+            stored.trickipedia_id = trick.catalog_trick().map(|trick| trick.id.clone());
             Vec::new()
         }
         several => {
-            let candidates = several.iter().map(|trick| trick.candidate()).collect();
+            let candidates = several.iter().map(Reading::candidate).collect();
             if !sport_is_unknown {
                 return Err(RiderError::AmbiguousCatalogTrick { name: name.into(), candidates });
             }
             // The trick stays unlinked, but "ollie" still gets the catalogue's spelling.
-            if let Some(namesake) = several.iter().find(|it| trick_key(&it.name) == identity.key) {
-                stored.name = namesake.name.clone();
+            if let Some(namesake) = several.iter().find(|it| trick_key(it.name()) == identity.key) {
+                stored.name = namesake.name().to_owned();
             }
             candidates
         }
     };
-    Ok(LinkedName { trick: stored, candidates })
+    Ok(LinkedName { trick: stored, is_linked: matches.len() == 1, candidates })
 }

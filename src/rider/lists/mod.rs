@@ -28,7 +28,7 @@ pub use update_list::{ListOwner, ListUpdated, UpdateList};
 pub use update_trick::{LandingAfterUpdate, RowDetails, TrickRef, TrickUpdated, UpdateTrick};
 
 pub(super) use history::{RiderTricks, TrackedTrick, TrackedTricks};
-pub(super) use identity::{TrickIdentity, in_sports};
+pub(super) use identity::TrickIdentity;
 pub(super) use linking::{LinkedName, link_name};
 pub(super) use matcher::TrickMatcher;
 pub(super) use rider_lists::{ItemLocation, ListItem, RiderLists};

@@ -3,7 +3,7 @@
 use super::{Fact, Memory};
 use crate::{
     domain::{
-        Day, FactKind, Result,
+        Day, FactKind, Result, RiderId,
         injury::{BodyArea, Health, areas_named_in},
     },
     rider::Rider,
@@ -12,7 +12,6 @@ use crate::{
 /// A current injury, which all advice has to mind.
 pub struct Caution {
     pub fact: Fact,
-    #[expect(dead_code, reason = "no plan reads it yet")]
     pub areas: Vec<BodyArea>,
 }
 
@@ -42,10 +41,16 @@ fn injured_areas(fact: &Fact) -> Option<Vec<BodyArea>> {
     }
 }
 
+impl Memory {
+    pub(in crate::rider) fn cautions(&self, rider: &RiderId) -> Vec<Caution> {
+        cautions_among(&self.facts(rider), self.today())
+    }
+}
+
 impl Rider {
     pub async fn cautions(&self) -> Result<Vec<Caution>> {
         let session = self.session().await?;
         let memory = Memory::read_for_facts(&session, self).await?;
-        Ok(cautions_among(&memory.facts(&self.id), memory.today()))
+        Ok(memory.cautions(&self.id))
     }
 }

@@ -99,7 +99,7 @@ impl Memory {
     }
 
     /// Like [`Self::read`], for a call that goes on to work through every fact.
-    async fn read_for_facts(session: &RiderSession, rider: &Rider) -> Result<Self> {
+    pub(super) async fn read_for_facts(session: &RiderSession, rider: &Rider) -> Result<Self> {
         let memory = Self::read(session, rider).await?;
         let fact_count: usize = memory.profiles.iter().map(|profile| profile.facts().len()).sum();
         if fact_count > MAX_FACTS_OF_LIGHT_CALL {
@@ -124,7 +124,7 @@ impl Memory {
         self.zone().unwrap_or_default().day_of(instant)
     }
 
-    fn today(&self) -> Day {
+    pub(super) fn today(&self) -> Day {
         self.day_of(Timestamp::now())
     }
 

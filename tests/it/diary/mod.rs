@@ -6,7 +6,9 @@ mod figures;
 mod history;
 mod own_spots;
 mod people;
+mod plans;
 mod sessions;
+mod variants;
 
 use crate::support::*;
 

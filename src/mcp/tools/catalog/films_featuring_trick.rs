@@ -2,7 +2,10 @@
 
 use super::{search_reply::SearchReply, views::FilmView};
 use crate::{
-    catalog::films::{FilmPart, TrickInFilm},
+    catalog::{
+        films::{FilmPart, TrickInFilm},
+        tricks::Reading,
+    },
     mcp::{reply_size::ByteBudget, tools::prelude::*},
 };
 
@@ -52,7 +55,8 @@ struct FilmWithEvidence {
 
 async fn run(call: Call, arguments: FilmsWithTrickArguments) -> Result<FilmsWithTrickResult> {
     let FilmsWithTrickArguments { trick_name, sport, paging } = arguments;
-    let tricks = call.catalog.tricks.referred_to(&trick_name, sport);
+    let readings = Reading::narrow(call.catalog.tricks.referred_to(&trick_name, sport), &[]);
+    let tricks: Vec<_> = readings.iter().map(|it| call.catalog.tricks.lesson(it)).collect();
     let mut names = vec![trick_name.as_str()];
     names.extend(tricks.iter().flat_map(|trick| trick.names()));
     let sports: Vec<_> = tricks.iter().filter_map(|trick| trick.sport).chain(sport).collect();

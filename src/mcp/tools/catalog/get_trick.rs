@@ -11,8 +11,8 @@ pub fn tool() -> Tool {
         name: "get_trick",
         title: "Get a trick",
         toolset: Toolset::Catalog,
-        description: "Use to teach one trick whose name is known: steps, tips, common mistakes, \
-                      safety, tutorials and prerequisites.",
+        description: "Use to teach one trick, or a variant such as \"switch back tail\": steps, \
+                      common mistakes, safety and prerequisites.",
     }
     .reads(run)
 }
@@ -46,7 +46,7 @@ async fn run(call: Call, arguments: GetTrickArguments) -> Result<GetTrickResult>
     // The store is asked about the rider only if that could settle something.
     let is_shared = call.catalog.tricks.referred_to(&id_or_slug, sport).len() > 1;
     let background = if is_shared { call.background().await? } else { RiderBackground::default() };
-    let trick = one_trick(&call, &id_or_slug, sport, &background)?;
+    let trick = &call.catalog.tricks.lesson(&one_trick(&call, &id_or_slug, sport, &background)?);
     let trick = WholeTrick {
         summary: TrickView::whole(trick, &call),
         slug: trick.slug.clone(),

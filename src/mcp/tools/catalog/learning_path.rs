@@ -1,7 +1,10 @@
 //! `learning_path` lists a trick's prerequisites in the order to learn them.
 
 use super::{one_trick, views::TrickLabel};
-use crate::{catalog::tricks::has_landed, domain::Difficulty, mcp::tools::prelude::*};
+use crate::{
+    domain::Difficulty,
+    mcp::{facts::CautionsView, tools::prelude::*},
+};
 
 pub fn tool() -> Tool {
     ToolSpec {
@@ -36,6 +39,8 @@ struct LearningPathResult {
     next: Option<TrickLabel>,
     /// max_depth left earlier steps out.
     truncated: bool,
+    #[serde(flatten)]
+    cautions: CautionsView,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -50,13 +55,14 @@ struct PathStep {
 async fn run(call: Call, arguments: LearningPathArguments) -> Result<LearningPathResult> {
     let LearningPathArguments { target_trick, sport, max_depth, list_name } = arguments;
     let (tricks, background) = (&call.catalog.tricks, call.background_by(list_name).await?);
-    let target = one_trick(&call, &target_trick, sport, &background)?;
+    let target = &tricks.lesson(&one_trick(&call, &target_trick, sport, &background)?);
+    let cautions = CautionsView::new(&call.cautions_for(&background).await?);
     let path = tricks.path_to(target, max_depth.unwrap_or(12), &background.repertoire);
     let steps = path.steps.iter().map(|trick| PathStep {
         id: trick.id.clone(),
         name: trick.name.clone(),
         difficulty: trick.difficulty,
-        completed: has_landed(&background.repertoire, trick),
+        completed: background.repertoire.has_landed(trick),
         requires: tricks.prerequisites(trick).map(|needed| needed.name.clone()).collect(),
     });
     Ok(LearningPathResult {
@@ -64,5 +70,6 @@ async fn run(call: Call, arguments: LearningPathArguments) -> Result<LearningPat
         path: steps.collect(),
         next: path.next.map(|next| TrickLabel::new(next)),
         truncated: path.truncated,
+        cautions,
     })
 }

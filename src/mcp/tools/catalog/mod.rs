@@ -16,14 +16,13 @@ mod similar_tricks;
 mod tricks_at_spot;
 mod views;
 
-use std::sync::Arc;
-
 use super::prelude::*;
 use crate::{
+    catalog::tricks::Reading,
     domain::{
         Zone,
         gazetteer::{self, KnownPlace},
-        records::{Spot, Trick},
+        records::Spot,
     },
     rider::background::RiderBackground,
 };
@@ -66,16 +65,16 @@ async fn own_spots(call: &Call) -> Result<Vec<Spot>> {
     call.optional_rider_data(async { call.rider().await?.own_spots().await }).await
 }
 
-/// The one trick that a reference means, given the sports that the rider does.
+/// The one trick or variant that a reference means, given the sports that the rider does.
 fn one_trick<'a>(
     call: &'a Call,
     reference: &str,
     sport: Option<Sport>,
     background: &RiderBackground,
-) -> Result<&'a Arc<Trick>> {
+) -> Result<Reading<'a>> {
     let tricks = &call.catalog.tricks;
     match background.narrow(tricks.referred_to(reference, sport)).as_slice() {
-        [trick] => Ok(trick),
+        [trick] => Ok(trick.clone()),
         [] => {
             // The digits in an unknown id would suggest tricks such as the 180.
             let is_id = reference.len() == 24 && reference.bytes().all(|it| it.is_ascii_hexdigit());
@@ -86,7 +85,7 @@ fn one_trick<'a>(
         }
         several => Err(Failure::ambiguous(
             "More than one trick has that name. Pass the sport, or a candidate's id.",
-            several.iter().take(10).map(|trick| trick.candidate()).collect(),
+            several.iter().take(10).map(Reading::candidate).collect(),
         )),
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{one_trick, views::TrickLabel};
 use crate::{
-    catalog::tricks::{Recommendation, has_landed},
-    mcp::tools::prelude::*,
+    catalog::tricks::Recommendation,
+    mcp::{facts::CautionsView, tools::prelude::*},
 };
 
 pub fn tool() -> Tool {
@@ -32,6 +32,8 @@ struct RecommendArguments {
 struct RecommendResult {
     basis: RecommendationBasis,
     recommendations: Vec<RecommendationView>,
+    #[serde(flatten)]
+    cautions: CautionsView,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -39,7 +41,7 @@ struct RecommendationBasis {
     /// As asked, or else the rider's main sport, or else the catalogue's largest.
     sport: Option<Sport>,
     trick: Option<String>,
-    /// The catalogue's tricks in that sport that the rider has landed.
+    /// The catalogue's tricks and their variants in that sport that the rider has landed.
     landed: Vec<String>,
 }
 
@@ -54,23 +56,26 @@ async fn run(call: Call, arguments: RecommendArguments) -> Result<RecommendResul
     let RecommendArguments { trick_name, sport, limit, list_name } = arguments;
     let (tricks, background) = (&call.catalog.tricks, call.background_by(list_name).await?);
     let base = trick_name.map(|name| one_trick(&call, &name, sport, &background)).transpose()?;
-    let sport = match base {
-        Some(base) => base.sport,
+    let cautions = CautionsView::new(&call.cautions_for(&background).await?);
+    let sport = match &base {
+        Some(base) => base.sport(),
         None => sport.or(background.main_sport()).or_else(|| tricks.largest_sport()),
     };
     let in_sport = tricks.all().iter().filter(|trick| trick.sport == sport);
-    let landed = in_sport.filter(|trick| has_landed(&background.repertoire, trick));
+    let landed = in_sport.filter(|trick| background.repertoire.has_landed(trick));
+    let landed =
+        landed.map(|trick| trick.name.as_str()).chain(background.repertoire.landed_variants(sport));
     let basis = RecommendationBasis {
         sport,
-        trick: base.map(|base| base.name.clone()),
-        landed: landed.map(|trick| trick.name.clone()).collect(),
+        trick: base.as_ref().map(|base| base.name().to_owned()),
+        landed: landed.map(String::from).collect(),
     };
 
-    let ranked = tricks.recommend(base, sport, &background.repertoire);
+    let ranked = tricks.recommend(base.as_ref(), sport, &background.repertoire);
     let show = |recommendation: &Recommendation| RecommendationView {
         trick: TrickLabel::new(recommendation.trick),
         reason: recommendation.reason(),
     };
     let recommendations = ranked.iter().take(limit.unwrap_or(5)).map(show).collect();
-    Ok(RecommendResult { basis, recommendations })
+    Ok(RecommendResult { basis, recommendations, cautions })
 }

@@ -1,10 +1,7 @@
 //! `similar_tricks` finds the tricks that are most like one trick.
 
 use super::{one_trick, views::TrickLabel};
-use crate::{
-    catalog::tricks::{SimilarTrick, has_landed},
-    mcp::tools::prelude::*,
-};
+use crate::{catalog::tricks::SimilarTrick, mcp::tools::prelude::*};
 
 pub fn tool() -> Tool {
     ToolSpec {
@@ -44,10 +41,10 @@ struct SimilarTrickView {
 async fn run(call: Call, arguments: SimilarTricksArguments) -> Result<SimilarTricksResult> {
     let SimilarTricksArguments { trick_name, sport, limit } = arguments;
     let background = call.background().await?;
-    let base = one_trick(&call, &trick_name, sport, &background)?;
+    let base = &call.catalog.tricks.lesson(&one_trick(&call, &trick_name, sport, &background)?);
     let alike = call.catalog.tricks.similar_to(base).into_iter().take(limit.unwrap_or(5));
     let results = alike.map(|SimilarTrick { trick, similarity, reason }| {
-        let completed = has_landed(&background.repertoire, trick);
+        let completed = background.repertoire.has_landed(trick);
         SimilarTrickView { trick: TrickLabel::new(trick), similarity, reason, completed }
     });
     Ok(SimilarTricksResult { base: TrickLabel::new(base), results: results.collect() })
