@@ -76,7 +76,7 @@ impl ToolSpec {
         F: Future<Output = Result<WriteResult<R>>> + Send + 'static,
     {
         let mut input = schema::input::<A>();
-        let description = "One per intended action, the same on a retry.";
+        let description = "One per action, the same on a retry.";
         let key = json!({ "type": "string", "maxLength": KEY_CHARS, "description": description });
         schema::add_property(&mut input, KEY_ARGUMENT, key);
 

@@ -26,7 +26,7 @@ pub fn tool() -> Tool {
         name: "tricks_at_spot",
         title: "Tricks at a spot",
         toolset: Toolset::Catalog,
-        description: "Use for \"what has been done at this spot\": its known trick history, \
+        description: "Use for \"what has been done at this spot\": any known trick history, \
                       newest first, and what the rider has landed there.",
     }
     .reads(run)

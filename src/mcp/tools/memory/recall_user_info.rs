@@ -26,7 +26,7 @@ pub fn tool() -> Tool {
 
 #[derive(Deserialize, JsonSchema)]
 struct RecallArguments {
-    /// Matched by meaning. Without it, the newest facts come first.
+    /// Matched by meaning. Default: newest first.
     query: Option<String>,
     /// Default 10.
     #[schemars(range(max = 50))]
