@@ -16,7 +16,12 @@ use crate::{
     catalog::Snapshot,
     domain::{Code, Failure, Result},
     embedding::Embedder,
-    rider::{Rider, Workload, background::RiderBackground, lists::ListRef, memory::Caution},
+    rider::{
+        Rider, Workload,
+        background::RiderBackground,
+        lists::ListRef,
+        memory::{Caution, first_names},
+    },
 };
 
 /// How long a public answer waits for the rider's part of it.
@@ -129,7 +134,12 @@ impl Call {
 
     /// The cautions for advice that goes by `background`. The rider's injuries are not a student's.
     pub async fn cautions_for(&self, background: &RiderBackground) -> Result<Vec<Caution>> {
-        if background.person.is_some() { Ok(Vec::new()) } else { self.cautions().await }
+        let mut cautions = self.cautions().await?;
+        if let Some(person) = &background.person {
+            let names = first_names([person]);
+            cautions.retain(|caution| caution.is_about(&names));
+        }
+        Ok(cautions)
     }
 
     pub fn site(&self) -> &Site {

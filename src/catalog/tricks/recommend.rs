@@ -31,8 +31,9 @@ struct RecommendationOrder {
 }
 
 impl TrickCatalog {
-    /// What to learn after `base`, or else after all that the rider has landed in `sport`. What is
-    /// within reach and already begun comes first, and then what is nearest to the rider's level.
+    /// What to learn after `base`, or if that leads nowhere, after all that the rider has landed in
+    /// `sport`. What is within reach and already begun comes first, and then what is nearest to
+    /// the rider's level.
     pub fn recommend<'a>(
         &'a self,
         base: Option<&Reading<'a>>,
@@ -72,6 +73,9 @@ impl TrickCatalog {
             recommendations.push(Recommendation { trick, status, builds_on, missing });
         }
 
+        if base.is_some() && recommendations.is_empty() {
+            return self.recommend(None, sport, &repertoire);
+        }
         // Unless they follow from `base`, tricks out of reach are offered only if none is within it.
         if base.is_none() && recommendations.iter().any(|it| it.missing.is_empty()) {
             recommendations.retain(|it| it.missing.is_empty());

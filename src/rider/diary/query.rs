@@ -6,6 +6,7 @@ use ahash::HashMap;
 
 use super::{DiaryIndex, TrickFigures, selection::Selection};
 use crate::{
+    catalog::tricks::TrickCatalog,
     domain::{
         Candidate, Day, LandingDate, Result, Sport,
         text::{is_filler, near_misses, title_key, words},
@@ -14,7 +15,11 @@ use crate::{
         DiarySession, Landing, LoggedSession, RiderSession, StoredSpot, StoredTrick,
         diary_index::{DiarySummary, SessionPosition, Subject, SubjectId, Totals},
     },
-    rider::{Rider, RiderError, RiderResult, lists::TrickIdentity, memory::Memory},
+    rider::{
+        Rider, RiderError, RiderResult,
+        lists::{RiderTricks, TrackedTricks, TrickIdentity},
+        memory::Memory,
+    },
 };
 
 /// A page seldom reaches further back than this month and the last.
@@ -185,6 +190,16 @@ impl Rider {
 
         let landings = known.iter().filter_map(|trick| tricks.first_landing(trick));
         let first = landings.min_by_key(|landing| landing.date.first_day());
+        if in_diary.is_empty() && first.is_none() {
+            // "You have never landed a 50-50" would be untrue of a rider with a frontside one.
+            let mut sides = sides_ridden(name, sport, summary, &tricks, &tracked, catalog_tricks);
+            if sides.len() > 1 {
+                return Err(RiderError::NotInDiary { candidates: sides });
+            }
+            if let Some(side) = sides.pop() {
+                return Box::pin(self.trick_meant(session, summary, &side.name, side.sport)).await;
+            }
+        }
         let mut first_landed_on = first.as_ref().map(|landing| landing.date);
         if let Some(LandingDate::At(instant)) = first_landed_on {
             let zone = Memory::read(session, self).await?.zone().unwrap_or_default();
@@ -205,6 +220,34 @@ impl Rider {
         };
         Ok((in_diary.into_iter().map(|(id, _)| id).collect(), figures))
     }
+}
+
+/// The frontside and backside forms of a name with no side, where the rider has ridden or landed them.
+fn sides_ridden(
+    name: &str,
+    sport: Option<Sport>,
+    summary: &DiarySummary,
+    tricks: &RiderTricks,
+    tracked: &TrackedTricks,
+    catalog_tricks: &TrickCatalog,
+) -> Vec<Candidate> {
+    let mut ridden = Vec::new();
+    for side in ["Frontside", "Backside"] {
+        for reading in catalog_tricks.readings(&format!("{side} {name}"), sport) {
+            let sided = TrickIdentity::of_name(catalog_tricks, reading.name(), reading.sport());
+            let is_sided =
+                |trick| TrickIdentity::of_stored(catalog_tricks, trick).is_same_as(&sided);
+            if summary.tricks().any(|(_, trick)| is_sided(trick))
+                || tracked
+                    .matching(&sided)
+                    .iter()
+                    .any(|trick| tricks.first_landing(trick).is_some())
+            {
+                ridden.push(reading.candidate());
+            }
+        }
+    }
+    ridden
 }
 
 fn subjects_of_sport(summary: &DiarySummary, sport: Sport) -> Vec<SubjectId> {

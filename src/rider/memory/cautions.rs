@@ -1,10 +1,13 @@
 //! Picks a rider's current injuries out of their facts, however many facts came after them.
 
+use std::collections::HashSet;
+
 use super::{Fact, Memory};
 use crate::{
     domain::{
         Day, FactKind, Result, RiderId,
         injury::{BodyArea, Health, areas_named_in},
+        text::words,
     },
     rider::Rider,
 };
@@ -13,6 +16,24 @@ use crate::{
 pub struct Caution {
     pub fact: Fact,
     pub areas: Vec<BodyArea>,
+}
+
+/// These may stand before the name of whoever a fact is about, as in "My student Mia broke her arm".
+const BEFORE_NAME: [&str; 7] = ["my", "their", "student", "pupil", "son", "daughter", "kid"];
+
+impl Caution {
+    /// Whether it is the injury of someone who has one of these [`first_names`].
+    pub fn is_about(&self, first_names: &HashSet<String>) -> bool {
+        let mut words = words(&self.fact.text).into_iter();
+        let subject = words.find(|word| !BEFORE_NAME.contains(&word.as_str())).unwrap_or_default();
+        let owner = subject.strip_suffix('s').unwrap_or(&subject);
+        first_names.contains(&subject) || first_names.contains(owner)
+    }
+}
+
+/// The names by which [`Caution::is_about`] knows these people.
+pub fn first_names<'a>(people: impl IntoIterator<Item = &'a String>) -> HashSet<String> {
+    people.into_iter().filter_map(|person| words(person).into_iter().next()).collect()
 }
 
 /// Those that were saved as injuries come first, and then the newest. `facts` has the oldest first.

@@ -11,6 +11,10 @@ use crate::{
 
 /// A trick that is landed less often than this still needs work.
 const CONSISTENT_RATE: f64 = 0.6;
+/// Fewer attempts than this do not show that a new trick is consistent.
+const TELLING_ATTEMPTS: u32 = 5;
+/// For this many days after its first landing, a trick needs work unless its rate says otherwise.
+const FRESH_DAYS: i32 = 28;
 /// After this many days without it, a landed trick is due to be ridden again.
 const RUSTY_DAYS: i32 = 28;
 /// A trick that was never landed, is on no list and was last tried this long ago has been given up.
@@ -94,6 +98,8 @@ impl<'a> Planner<'a> {
         if !self.keeps_to_list {
             self.add_from_catalog(&mut items, &mastered, &considered);
         }
+        // An easy trick that is only implied makes a better warm-up than a hard one that is ticked.
+        items.sort_by_key(|item| (item.purpose == Purpose::WarmUp).then(|| item.ease()));
         (items, left_out)
     }
 
@@ -112,12 +118,16 @@ impl<'a> Planner<'a> {
     ) -> Option<PlanItem> {
         let RiddenTrick { progress, form } = trick;
         let is_landed = progress.landed_on.is_some();
-        let days_ago = form.last_ridden_on.map(|Day(last)| (self.today.0 - last).get_days());
+        let days_since = |Day(day): Day| (self.today.0 - day).get_days();
+        let days_ago = form.last_ridden_on.map(days_since);
+        let days_landed = progress.landed_on.and_then(|date| date.first_day()).map(days_since);
+        let is_fresh =
+            days_landed.is_some_and(|days| days < FRESH_DAYS) && form.attempts < TELLING_ATTEMPTS;
         let is_inconsistent = form.rate().is_some_and(|rate| rate < CONSISTENT_RATE);
         let is_begun = days_ago.is_some_and(|days| days < ABANDONED_DAYS);
 
         let purpose = match progress.listed_status {
-            _ if is_inconsistent => Purpose::Practice,
+            _ if is_inconsistent || is_fresh => Purpose::Practice,
             Some(TrickStatus::Learning) => Purpose::Practice,
             _ if is_landed && days_ago >= Some(RUSTY_DAYS) => Purpose::Refresh,
             _ if is_landed => Purpose::WarmUp,
@@ -164,9 +174,8 @@ impl<'a> Planner<'a> {
             || self.injured_areas.iter().any(|area| *area != BodyArea::Arm);
         let mut usable = terrain.iter().filter(|kind| self.setting.allows(&[**kind]));
         let is_only_off_jumps = !terrain.is_empty() && usable.all(|kind| *kind == Terrain::Jump);
-        is_hard
-            || (!item.is_landed && !item.is_implied && !is_basic)
-            || (minds_landings && is_only_off_jumps)
+        let is_unsure = item.purpose >= Purpose::Practice && !is_basic;
+        is_hard || is_unsure || (minds_landings && is_only_off_jumps)
     }
 
     /// Adds warm-ups that the rider's landings imply, and new tricks that are within their reach.
@@ -222,9 +231,13 @@ impl<'a> Planner<'a> {
 }
 
 impl PlanItem {
+    /// An unknown difficulty comes after the known ones.
+    fn ease(&self) -> (bool, Option<Difficulty>) {
+        (self.difficulty.is_none(), self.difficulty)
+    }
+
     fn compare_within_purpose(&self, other: &Self) -> std::cmp::Ordering {
-        // An unknown difficulty or rate comes after the known ones.
-        let ease = |item: &Self| (item.difficulty.is_none(), item.difficulty);
+        let ease = Self::ease;
         let percent = |item: &Self| item.form.rate().map(|rate| (rate * 100.0) as u8);
         let last_day = |item: &Self| item.form.last_ridden_on;
         match self.purpose {

@@ -17,7 +17,7 @@ use super::{
     background::RiderBackground,
     diary::{DiaryIndex, RecentForm},
     lists::{ListRef, TrackedTricks, TrickIdentity},
-    memory::{Caution, Memory},
+    memory::{Caution, Memory, first_names},
     progress::TrickProgress,
 };
 use crate::{
@@ -52,6 +52,8 @@ struct PlanSubject<'a> {
     background: RiderBackground,
     /// The tricks that may be planned.
     tricks: Vec<RiddenTrick<'a>>,
+    /// The people who have one of the rider's lists.
+    people: Vec<String>,
 }
 
 impl Rider {
@@ -59,7 +61,7 @@ impl Rider {
         let session = self.session().await?;
         let memory = Memory::read_for_facts(&session, self).await?;
         let today = memory.today();
-        let PlanSubject { background, tricks } =
+        let PlanSubject { background, tricks, people } =
             self.plan_subject(&session, request.list.as_ref(), &memory, today).await?;
 
         let mut sports = Vec::new();
@@ -70,9 +72,13 @@ impl Rider {
         let setting = self.setting(&session, request, &sports).await?;
 
         let mut cautions = Vec::new();
-        if request.reads_cautions && background.person.is_none() {
+        if request.reads_cautions {
             cautions = memory.cautions(&self.id);
         }
+        let is_for_other = background.person.is_some();
+        let names =
+            if is_for_other { first_names(&background.person) } else { first_names(&people) };
+        cautions.retain(|caution| caution.is_about(&names) == is_for_other);
         let planner = Planner {
             catalog_tricks: &self.catalog.tricks,
             repertoire: &background.repertoire,
@@ -96,6 +102,7 @@ impl Rider {
     ) -> RiderResult<PlanSubject<'_>> {
         let catalog_tricks = &self.catalog.tricks;
         let (tricks, mut tracked) = self.settled_tricks(session).await?;
+        let people = tricks.lists.iter().filter_map(|list| list.person()).collect();
         let list = list.map(|reference| reference.find_one(&tricks.lists)).transpose()?;
         if let Some(list) = list.filter(|list| list.person().is_some()) {
             // The diary is the rider's, and says nothing of a student.
@@ -108,6 +115,7 @@ impl Rider {
             return Ok(PlanSubject {
                 background,
                 tricks: progress.into_iter().map(ridden).collect(),
+                people,
             });
         }
 
@@ -135,6 +143,6 @@ impl Rider {
                 });
             }
         }
-        Ok(PlanSubject { background, tricks: ridden })
+        Ok(PlanSubject { background, tricks: ridden, people })
     }
 }

@@ -15,6 +15,8 @@ const SPORTS_ON_CONCRETE: [Sport; 4] =
 
 pub struct Setting {
     pub sport: Sport,
+    /// The sport was not given, and the rider is not known to do it.
+    pub is_unfamiliar_sport: bool,
     /// Empty means any.
     pub terrain: Vec<Terrain>,
     /// The terrain was not given, and was read from the spot's name and description.
@@ -43,6 +45,7 @@ impl Rider {
         }
         let mut setting = Setting {
             sport: Sport::Skateboarding,
+            is_unfamiliar_sport: false,
             terrain: request.terrain.clone(),
             is_terrain_inferred: false,
             spot_name: request.spot.is_some().then(|| spot.name.clone()),
@@ -63,6 +66,8 @@ impl Rider {
         };
         let likeliest = sports.iter().find(has_tricks_there).or(sports.first()).copied();
         setting.sport = request.sport.or(likeliest).unwrap_or(setting.sport);
+        setting.is_unfamiliar_sport =
+            request.sport.is_none() && !riders_sports.contains(&setting.sport);
 
         if setting.terrain.is_empty() && SPORTS_ON_CONCRETE.contains(&setting.sport) {
             setting.terrain = terrain_at(&spot);

@@ -8,9 +8,9 @@ use super::candidates::{
 const MINUTES_PER_ITEM: u32 = 15;
 const MAX_ITEMS: u32 = 8;
 /// The first is what even the shortest session gets. A purpose with no candidate left is skipped.
-const PRIORITIES: [Purpose; 16] = [
+const PRIORITIES: [Purpose; 15] = [
     Practice, WarmUp, New, Practice, Refresh, Practice, New, Practice, WarmUp, Refresh, Practice,
-    New, Practice, WarmUp, Refresh, WarmUp,
+    New, Practice, Practice, Refresh,
 ];
 
 /// `candidates` has the best of each purpose first. The items' minutes add up to `minutes`.

@@ -8,6 +8,7 @@ use super::*;
 on_both_stores!(
     a_plan_goes_by_time_terrain_and_recent_consistency,
     a_plan_minds_injuries_and_keeps_a_student_apart,
+    a_trick_that_was_just_landed_is_no_warm_up,
     the_apps_tricks_have_the_terrain_of_their_namesake_or_base,
 );
 
@@ -88,6 +89,29 @@ async fn a_plan_minds_injuries_and_keeps_a_student_apart(world: &World) {
     let lesson = plan(&coach, json!({ "list_name": "Mia" })).await;
     assert_eq!(column(&lesson["plan"], "name"), ["Kickturn", "Caveman", "Ollie"]);
     assert_eq!([&lesson["person"], &lesson["cautions"]], [&json!("Mia"), &json!([])]);
+
+    let wrist = "Student Mia's wrist is sprained";
+    coach.call("remember_user_info", json!({ "fact": wrist, "kind": "injury" })).await;
+    assert_eq!(plan(&coach, json!({})).await["cautions"], careful["cautions"]);
+    for tool in ["plan_session", "recommend_next_trick"] {
+        let advice = coach.call(tool, json!({ "list_name": "Mia" })).await;
+        assert_eq!(column(&advice["cautions"], "text"), [wrist]);
+    }
+}
+
+async fn a_trick_that_was_just_landed_is_no_warm_up(world: &World) {
+    let server = world.seed().await.server().await;
+    let rider = server.rider("ana");
+    let session =
+        json!({ "sport": "bmx", "tricks": [{ "name": "360", "landed": 1, "attempts": 1 }] });
+    rider.call("log_session", session).await;
+
+    let trails = plan(&rider, json!({ "terrain": "trails", "minutes": 15 })).await;
+    assert_eq!(column(&trails["plan"], "name"), ["Bunny Hop", "360"]);
+    assert_eq!([&trails["sport"], &trails["plan"][1]["purpose"]], ["bmx", "practice"]);
+    // The catalogue has nothing after a 360, but the rider has more to learn.
+    let next = rider.call("recommend_next_trick", json!({ "trick_name": "360" })).await;
+    assert_ne!(next["recommendations"], json!([]));
 }
 
 async fn the_apps_tricks_have_the_terrain_of_their_namesake_or_base(world: &World) {

@@ -27,6 +27,20 @@ async fn a_variant_is_one_trick_however_it_is_spelled(world: &World) {
     let figures = rider.call("get_sessions", json!({ "trick_name": "back smiths" })).await;
     assert_eq!([&figures["total"], &figures["trick"]["landed"]], [1, 2]);
 
+    // A name with no side is answered for the side that was ridden, and never as "not landed".
+    log(&rider, "2026-03-05", "front 50", 4).await;
+    let figures =
+        rider.call("get_sessions", json!({ "trick_name": "50-50" })).await["trick"].take();
+    assert_eq!(
+        [&figures["name"], &figures["firstLandedOn"]],
+        ["Frontside 50-50 Grind", "2026-03-05"]
+    );
+    let either = rider.fail("not_found", "get_sessions", json!({ "trick_name": "smith" })).await;
+    assert_eq!(
+        column(&either["candidates"], "name"),
+        ["Frontside Smith Grind", "Backside Smith Grind"]
+    );
+
     // With no sign of the sport, a name that two sports have goes to neither.
     let added =
         server.rider("bo").call("add_trick_to_list", json!({ "trick_name": "fs 50-50" })).await;

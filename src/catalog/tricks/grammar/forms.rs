@@ -66,11 +66,12 @@ impl Part<'_> {
 pub fn normal_words(name: &str) -> Option<Vec<String>> {
     let mut words = trick_words(name)?;
     for word in &mut words {
-        if matches!(word.as_str(), "shove" | "shuv" | "shuvit" | "shovit") {
-            *word = "shoveit".into();
+        match word.strip_suffix('s').unwrap_or(word) {
+            "shove" | "shuv" | "shuvit" | "shovit" => *word = "shoveit".into(),
+            _ => {}
         }
     }
-    words.dedup_by(|word, previous| previous == "shoveit" && word == "it");
+    words.dedup_by(|word, previous| previous == "shoveit" && matches!(word.as_str(), "it" | "its"));
     Some(words)
 }
 
@@ -119,7 +120,7 @@ impl Forms {
         from_word.next().is_some_and(|(base, _)| base.starts_with(singular))
             || Modifier::begins(word)
             || word.starts_with(|letter: char| letter.is_ascii_digit())
-            || word == "flip"
+            || matches!(word, "flip" | "half" | "full")
     }
 
     /// The trick that has exactly these modifiers and this base.
@@ -143,6 +144,7 @@ impl Forms {
             let base = match base {
                 "flip" if is_modified || is_combined => "kickflip",
                 "heel" if is_modified || is_combined => "heelflip",
+                "bar" if is_modified || is_combined => "barspin",
                 "big" if is_modified => "bigspin",
                 "50" if is_modified => "50-50",
                 _ if modifiers.side.is_some() => spin_in_full(base, sport).unwrap_or(base),

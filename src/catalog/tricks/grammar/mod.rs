@@ -123,6 +123,7 @@ impl Forms {
     fn read_words(&self, words: &[String], sport: Sport) -> Option<Reading<'_>> {
         let mut words = with_bracket_first(words, sport)?;
         drop_180_before_flip(&mut words, sport);
+        spell_out_cab(&mut words, sport);
         if let Some(joined) = self.parts(&words, sport, 1, false) {
             return Some(match joined.as_slice() {
                 [only] if only.part.is_in_catalog() => Reading::Trick(only.part.nearest),
@@ -177,6 +178,17 @@ fn with_bracket_first(words: &[String], sport: Sport) -> Option<Vec<String>> {
     };
     let (before, inside) = (words.get(..bracket)?, words.get(bracket + 1..)?);
     Modifiers::parse(inside, sport).map(|_| [inside, before].concat())
+}
+
+/// On a bike or a scooter, a cab is a spin out of fakie.
+fn spell_out_cab(words: &mut [String], sport: Sport) {
+    let [size, cab, ..] = words else { return };
+    let spin = match (size.as_str(), cab.as_str(), sport) {
+        ("half", "cab" | "cabs", Sport::Bmx | Sport::Scooter) => "180",
+        ("full", "cab" | "cabs", Sport::Bmx | Sport::Scooter) => "360",
+        _ => return,
+    };
+    (*size, *cab) = ("fakie".into(), spin.into());
 }
 
 /// A flip with a side turns 180 degrees, whether or not that is said.

@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::LazyLock};
 
 use crate::{
     catalog::tricks::TrickCatalog,
-    domain::Sport::{self, Bmx, Skateboarding, Snowboarding},
+    domain::Sport::{self, Bmx, Skateboarding, Snowboarding, Surfing},
     starter,
 };
 
@@ -29,6 +29,7 @@ const SKATEBOARDING: &[&[&str]] = &[
     &["Switch Bigspin", "sw big spin", "switch bs bigspin", "switch big"],
     &["Fakie Bigspin", "fakie backside bigspin"],
     &["Switch 360 Flip", "switch 3 flip", "sw tre flips"],
+    &["Pop Shove-it", "pop shuvs", "pop shove its"],
     &["Nollie Hardflip", "nollie hard flip"],
     &["Nollie Frontside Pop Shove-it", "nollie front shuv", "nollie fs shove it"],
     &["Fakie Backside Heelflip", "bs fakie heel", "fakie bs 180 heelflip"],
@@ -71,11 +72,15 @@ const BMX: &[&[&str]] = &[
     &["Double Tailwhip", "double whip"],
     &["Downside Tailwhip", "downside whip"],
     &["Opposite Double Peg Grind", "oppo double peg"],
-    &["180 Barspin", "180 bars"],
+    &["180 Barspin", "180 bars", "180 bar"],
+    &["Fakie 180", "half cab"],
+    &["Fakie 360 Barspin", "full cab bar"],
     &["180 to Barspin", "180 into bars"],
     &["Feeble Grind to 180", "feeble to 180"],
     &["Barspin to Manual to 180"],
 ];
+const SURFING: &[&[&str]] =
+    &[&["Backside Snap", "backhand snap"], &["Frontside Snap", "forehand snaps"]];
 
 fn ids(name: &str, sport: Option<Sport>) -> Vec<String> {
     TRICKS.readings(name, sport).iter().map(|reading| reading.id().to_owned()).collect()
@@ -84,8 +89,12 @@ fn ids(name: &str, sport: Option<Sport>) -> Vec<String> {
 #[test]
 fn the_spellings_in_a_row_are_one_trick_and_no_two_rows_are() {
     let mut seen = HashSet::new();
-    for (sport, rows) in [(Skateboarding, SKATEBOARDING), (Snowboarding, SNOWBOARDING), (Bmx, BMX)]
-    {
+    for (sport, rows) in [
+        (Skateboarding, SKATEBOARDING),
+        (Snowboarding, SNOWBOARDING),
+        (Bmx, BMX),
+        (Surfing, SURFING),
+    ] {
         for row in rows {
             let readings = TRICKS.readings(row[0], Some(sport));
             let [reading] = readings.as_slice() else { panic!("{} is not read", row[0]) };

@@ -4,7 +4,6 @@ use crate::{
     domain::{
         Day, Terrain, TerrainMention, TrickStatus, Vocabulary,
         limits::{NAME_CHARS, SESSION_MINUTES},
-        text::counted,
     },
     mcp::{
         facts::CautionsView,
@@ -110,13 +109,16 @@ fn parse_terrain(text: &str) -> Result<Vec<Terrain>> {
 fn notes_on(plan: &Plan) -> Vec<String> {
     let Plan { setting, items, left_out, cautions, .. } = plan;
     let mut notes = Vec::new();
+    if setting.is_unfamiliar_sport {
+        notes.push("The sport is a guess. Pass sport to correct it.".into());
+    }
     if setting.is_terrain_inferred {
         notes.push("The terrain is a guess from the spot. Pass terrain to correct it.".into());
     } else if setting.spot_name.is_some() && setting.terrain.is_empty() {
         notes.push("The spot's terrain is not known. Pass terrain to narrow the plan.".into());
     }
     if !cautions.is_empty() {
-        let note = "For the injuries in cautions, this keeps to basic tricks and easier landed \
+        let note = "For the injuries in cautions, this keeps to basic tricks and easier, consistent \
                     ones. It cannot tell whether riding is safe at all: stop at any pain.";
         notes.push(note.into());
     }
@@ -156,8 +158,7 @@ fn reason_for(item: &PlanItem) -> String {
         }
         (Purpose::Practice, _) if item.is_landed => "Landed, but still being worked on.",
         (Purpose::Practice, _) => "Tried, but not landed yet.",
-        (Purpose::New, Some(_)) if item.missing.is_empty() => "On a list, and within reach.",
-        (Purpose::New, Some(_)) => "On the list.",
+        (Purpose::New, Some(_)) => "On a list, and not begun.",
         (Purpose::New, None) => {
             item.recommendation.as_deref().unwrap_or("The easiest trick for this terrain.")
         }
@@ -165,7 +166,10 @@ fn reason_for(item: &PlanItem) -> String {
 
     let mut sentences = vec![standing.to_owned()];
     if form.rate().is_some() {
-        let sessions = counted(form.sessions, "session");
+        let sessions = match form.sessions {
+            1 => "session".to_owned(),
+            count => format!("{count} sessions"),
+        };
         sentences
             .push(format!("Made {} of {} in its last {sessions}.", form.landed, form.attempts));
     }

@@ -12,7 +12,7 @@ pub fn tool() -> Tool {
         title: "Forget something",
         toolset: Toolset::Memory,
         description: "Use when the rider asks you to forget something. It cannot be undone. \
-                      Lists are not touched.",
+                      Lists and the diary stay.",
     }
     .writes(WriteKind::Destructive, run)
 }
@@ -49,7 +49,7 @@ async fn run(call: WriteCall, arguments: ForgetArguments) -> Result<WriteResult<
 
 fn describe(forgotten: Forgotten) -> WriteReply<ForgetResult> {
     WriteReply {
-        message: "Forgotten. This cannot be undone. The rider's lists stay as they are.".into(),
+        message: "Forgotten. This cannot be undone. The rider's lists stay as they are, and so does their diary.".into(),
         result: ForgetResult { fields: forgotten.fields, facts_forgotten: forgotten.fact_count },
     }
 }
