@@ -250,7 +250,7 @@ async fn read_only_mode_and_toolsets_hold_everywhere_and_headers_only_narrow() {
     let wide = server.rider("ana").with("x-mcp-readonly", "false").with("x-mcp-toolsets", "all");
     assert_eq!(
         [wide.tools().await.len() as u64, server.get("/health").await.1["tools"].as_u64().unwrap()],
-        [15, 15]
+        [17, 17]
     );
     wide.fail("invalid_argument", "create_tricklist", json!({ "title": "x" })).await;
     wide.fail("invalid_argument", "recall_user_info", json!({})).await;

@@ -80,6 +80,10 @@ impl<'a> Planner<'a> {
             let reading = readings.find(|reading| reading.is_in(&[self.setting.sport]));
             let Some(item) = self.item_for(trick, reading, &mastered) else { continue };
             considered.extend(reading.map(Reading::id));
+            if let Some(Reading::Variant(variant)) = reading {
+                // A plan with a back smith has no need of a Smith Grind too.
+                considered.extend(variant.sideless_trick().map(|trick| trick.id.as_str()));
+            }
 
             let terrain = reading.map(terrain_of).unwrap_or_default();
             let is_unfinished = item.purpose >= Purpose::Practice;
