@@ -65,9 +65,7 @@ async fn schemas_pass_as_they_are_but_for_what_the_host_decides() {
         let properties = listed["inputSchema"]["properties"].as_object_mut().unwrap();
         properties.retain(|name, _| name != "idempotency_key" && name != "count_interaction");
         assert_eq!(offered["function"]["name"], listed["name"]);
-        // llama.cpp cannot use so long a limit.
-        let usable = listed["inputSchema"].to_string().replace(",\"maxLength\":2000", "");
-        assert_eq!(offered["function"]["parameters"], usable.parse::<serde_json::Value>().unwrap());
+        assert_eq!(offered["function"]["parameters"], listed["inputSchema"]);
     }
 }
 
