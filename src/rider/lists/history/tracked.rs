@@ -1,7 +1,7 @@
 //! Gathers the rows on a rider's own lists, and the items of their history, by the trick that they
 //! are about. It is done afresh in each call, so no stored key goes stale when matching improves.
 
-use ahash::HashMap;
+use ahash::{HashMap, RandomState};
 
 use super::RiderTricks;
 use crate::{
@@ -51,8 +51,10 @@ impl TrackedTrick<'_> {
 #[derive(Default)]
 pub struct TrackedTricks<'a> {
     tricks: Vec<TrackedTrick<'a>>,
-    /// Comparing each trick with all the others would take quadratic time.
-    positions_by_key: HashMap<String, Vec<usize>>,
+    /// Comparing each trick with all the others would take quadratic time. A key's hash stands for
+    /// it, which saves a copy of each name. Whatever is found here is compared in full.
+    positions_by_hash: HashMap<u64, Vec<usize>>,
+    hasher: RandomState,
 }
 
 impl<'a> TrackedTricks<'a> {
@@ -71,6 +73,10 @@ impl<'a> TrackedTricks<'a> {
 
     pub fn iter(&self) -> impl Iterator<Item = &TrackedTrick<'a>> {
         self.tricks.iter()
+    }
+
+    pub fn into_tricks(self) -> Vec<TrackedTrick<'a>> {
+        self.tricks
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut TrackedTrick<'a>> {
@@ -99,7 +105,9 @@ impl<'a> TrackedTricks<'a> {
             let position = self.tricks.len();
             self.index(&identity, position);
             let (id, name) = (id.to_owned(), name.to_owned());
-            let trick = TrackedTrick { id, name, identity, rows: Vec::new(), history: Vec::new() };
+            // Most tricks are on one list, and a growing vector would make room for four.
+            let rows = Vec::with_capacity(1);
+            let trick = TrackedTrick { id, name, identity, rows, history: Vec::new() };
             self.tricks.push(trick);
             return &mut self.tricks[position];
         };
@@ -120,7 +128,8 @@ impl<'a> TrackedTricks<'a> {
     }
 
     fn positions_of(&self, identity: &TrickIdentity) -> Vec<usize> {
-        let sharing_a_key = identity.lookup_keys().filter_map(|key| self.positions_by_key.get(key));
+        let hashes = identity.lookup_keys().map(|key| self.hasher.hash_one(key));
+        let sharing_a_key = hashes.filter_map(|hash| self.positions_by_hash.get(&hash));
         let mut positions: Vec<usize> = sharing_a_key.flatten().copied().collect();
         positions.sort_unstable();
         positions.dedup();
@@ -132,7 +141,7 @@ impl<'a> TrackedTricks<'a> {
 
     fn index(&mut self, identity: &TrickIdentity, position: usize) {
         for key in identity.lookup_keys() {
-            self.positions_by_key.entry(key.to_owned()).or_default().push(position);
+            self.positions_by_hash.entry(self.hasher.hash_one(key)).or_default().push(position);
         }
     }
 }
