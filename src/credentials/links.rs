@@ -131,13 +131,13 @@ pub async fn of_chat(store: &Store, chat: &RiderId) -> Result<Option<LinkTerms>>
     if chat.is_on_public_channel() {
         return Ok(None);
     }
-    let link: Option<Link> = CredentialSession::open(store).await?.by_id(chat.as_str()).await?;
+    let link: Option<Link> = CredentialSession::open(store).by_id(chat.as_str()).await?;
     Ok(link.and_then(|link| link.terms()))
 }
 
 /// The links to an account that are in force, oldest first.
 pub async fn to_account(store: &Store, account: &RiderId) -> Result<Vec<Link>> {
-    let mut links: Vec<Link> = CredentialSession::open(store).await?.owned_by(account).await?;
+    let mut links: Vec<Link> = CredentialSession::open(store).owned_by(account).await?;
     links.retain(|link| link.terms().is_some());
     Ok(links)
 }

@@ -30,7 +30,7 @@ pub async fn issue(store: &Store, new: &NewToken) -> Result<IssuedToken> {
 /// The record of a token that was issued and has not been revoked. It may have expired.
 pub async fn find(store: &Store, token: &str) -> Result<Option<Token>> {
     let hashed = hash_token(token);
-    let record: Option<Token> = CredentialSession::open(store).await?.by_id(&hashed.id).await?;
+    let record: Option<Token> = CredentialSession::open(store).by_id(&hashed.id).await?;
     Ok(record.filter(|record| record.has_hash(&hashed.hash)))
 }
 
@@ -45,7 +45,7 @@ pub async fn revoke(store: &Store, id_or_token: &str) -> Result<usize> {
         token if is_issued_token(token) => hash_token(token).id,
         id => id.to_owned(),
     };
-    let token = existing_token(&CredentialSession::open(store).await?, &id).await?;
+    let token = existing_token(&CredentialSession::open(store), &id).await?;
     let holder = token.holder();
     let work = |session| stage_revocation(session, &id);
     CredentialSession::transact(store, lock_of(holder.as_ref()), work).await

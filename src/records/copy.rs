@@ -102,7 +102,7 @@ async fn stage_batch(
 
 async fn verify(from: &Store, to: &Store, copied: &mut CopiedCollection) -> Result<()> {
     let collection = copied.collection.spec();
-    let session = to.session().await?;
+    let session = to.session();
     for batch in unexpired_documents(from, &collection).await?.chunks(BATCH_SIZE) {
         let ids = ids_of(batch);
         let copies = session.find_by_id(&collection, &ids).await?;

@@ -73,7 +73,7 @@ fn sports_by_landings(tricks: &[TrickProgress]) -> Vec<Sport> {
 impl Rider {
     /// With a `list`, it goes by that list alone, which may be a student's.
     pub async fn background(&self, list: Option<&ListRef>) -> RiderResult<RiderBackground> {
-        let session = self.session().await?;
+        let session = self.session();
         let mut remembered_sports = Vec::new();
         if list.is_none() {
             remembered_sports = Memory::read(&session, self).await?.known_sports();

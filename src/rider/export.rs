@@ -26,7 +26,7 @@ pub struct ListLabel {
 impl Rider {
     /// Each row of each list in order, and then the landed tricks that are on no list.
     pub async fn every_trick(&self) -> Result<Vec<TrickRow>> {
-        let session = self.session().await?;
+        let session = self.session();
         let (tricks, tracked) = self.settled_tricks(&session).await?;
 
         let mut first_landings = std::collections::HashMap::new();

@@ -32,10 +32,7 @@ pub use workload::Workload;
 pub use write::{Committed, IdempotencyKey, RiderWrite, StoredReply, WriteRequest};
 
 use crate::{
-    catalog::Snapshot,
-    domain::{Result, RiderId},
-    embedding::Embedder,
-    records::rider::RiderSession,
+    catalog::Snapshot, domain::RiderId, embedding::Embedder, records::rider::RiderSession,
     store::Store,
 };
 use workload::MemoryBudget;
@@ -87,11 +84,11 @@ pub struct Rider {
 
 impl Rider {
     /// Starts reading this rider's records, outside a transaction.
-    async fn session(&self) -> Result<RiderSession> {
+    fn session(&self) -> RiderSession {
         // A shared query is decoded on an async worker, which a heavy call must keep off.
         if self.workload.is_heavy() {
-            return Ok(RiderSession::open_unshared(&self.shared.store, &self.id));
+            return RiderSession::open_unshared(&self.shared.store, &self.id);
         }
-        RiderSession::open(&self.shared.store, &self.id).await
+        RiderSession::open(&self.shared.store, &self.id)
     }
 }

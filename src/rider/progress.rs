@@ -50,24 +50,23 @@ pub(super) struct TrickProgress<'a> {
 }
 
 impl<'a> TrickProgress<'a> {
-    pub fn new(tricks: &RiderTricks, trick: &TrackedTrick<'a>) -> Self {
-        let (landed_on, landed_at) = match tricks.first_landing(trick) {
+    pub fn of_all(tricks: &RiderTricks, tracked: TrackedTricks<'a>) -> Vec<Self> {
+        tracked.into_tricks().into_iter().map(|trick| Self::new(tricks, trick)).collect()
+    }
+
+    fn new(tricks: &RiderTricks, trick: TrackedTrick<'a>) -> Self {
+        let (landed_on, landed_at) = match tricks.first_landing(&trick) {
             Some(landing) => (Some(landing.date), landing.spot),
             None => {
-                let rows = tricks.rows_of(trick).map(|(_, fields)| fields);
+                let rows = tricks.rows_of(&trick).map(|(_, fields)| fields);
                 let ticks = rows.filter_map(|row| Some((row.landing_date()?, row.spot_id())));
                 let (date, spot_id) = ticks.min_by_key(|(date, _)| date.first_day()).unzip();
                 (date, spot_id.flatten().map(StoredSpot::public))
             }
         };
-        Self {
-            id: trick.id.clone(),
-            name: trick.name.clone(),
-            identity: trick.identity.clone(),
-            listed_status: tricks.listed_status(trick),
-            landed_on,
-            landed_at,
-        }
+        let listed_status = tricks.listed_status(&trick);
+        let TrackedTrick { id, name, identity, .. } = trick;
+        Self { id, name, identity, listed_status, landed_on, landed_at }
     }
 
     /// A trick that is being relearnt has been landed all the same.
@@ -131,7 +130,7 @@ impl Rider {
         sport: Option<Sport>,
         list: Option<&ListRef>,
     ) -> RiderResult<RiderProgress> {
-        let session = self.session().await?;
+        let session = self.session();
         let (mut tricks, _) = self.trick_progress(&session, list).await?;
         tricks.retain(|trick| sport.is_none_or(|sport| trick.identity.may_be_in(sport)));
 
@@ -176,13 +175,13 @@ impl Rider {
             }
             None => self.settled_tricks(session).await?,
         };
-        Ok((tracked.iter().map(|trick| TrickProgress::new(&tricks, trick)).collect(), person))
+        Ok((TrickProgress::of_all(&tricks, tracked), person))
     }
 
     /// The tricks landed at a place, each from the first time there, newest first. The place has
     /// one name, and may have several ids.
     pub async fn landed_at(&self, spot_ids: &[String], name: &str) -> Result<Vec<LandedTrick>> {
-        let session = self.session().await?;
+        let session = self.session();
         let (tricks, mut tracked) = self.settled_tricks(&session).await?;
         let is_there = |id: Option<String>| id.is_some_and(|id| spot_ids.contains(&id));
 
@@ -190,7 +189,7 @@ impl Rider {
         for (stored, landing) in self.session_landings_at(&session, spot_ids, name).await? {
             let identity = TrickIdentity::of_stored(&self.catalog.tricks, &stored);
             let trick = tracked.find_or_add(&stored.name, &stored.name, identity);
-            landings.push((TrickProgress::new(&tricks, trick), landing.date));
+            landings.push((TrickProgress::new(&tricks, trick.clone()), landing.date));
         }
         for trick in tracked.iter() {
             let mut in_history = tricks.landings_of(trick).into_iter().map(|(_, landing)| landing);
@@ -198,7 +197,7 @@ impl Rider {
             let rows_there = tricks.rows_of(trick).filter(|(_, row)| is_there(row.spot_id()));
             let ticked = rows_there.filter_map(|(_, row)| row.landing_date()).next();
             if let Some(date) = stated.map(|landing| landing.date).or(ticked) {
-                landings.push((TrickProgress::new(&tricks, trick), date));
+                landings.push((TrickProgress::new(&tricks, trick.clone()), date));
             }
         }
 
@@ -226,7 +225,7 @@ impl Rider {
 
     /// Newest first.
     pub async fn recent_changes(&self) -> Result<Vec<RecentChange>> {
-        let session = self.session().await?;
+        let session = self.session();
         let receipts = session.recent_changes(RECENT_CHANGE_COUNT).await?;
         let now = Timestamp::now();
 

@@ -35,8 +35,8 @@ pub(super) enum SessionKind {
 
 impl Store {
     /// For reads outside a transaction.
-    pub async fn session(&self) -> Result<Session> {
-        Ok(Session { kind: SessionKind::Plain(self.clone()) })
+    pub fn session(&self) -> Session {
+        Session { kind: SessionKind::Plain(self.clone()) }
     }
 
     /// Like [`Self::session`], for a caller whose reads would hold up any who shared them.

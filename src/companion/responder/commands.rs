@@ -6,7 +6,7 @@ use rmcp::model::{JsonObject, Prompt, PromptArgument};
 
 use super::{
     Responder, TurnContext,
-    linking::{self, LinkCommand},
+    linking::{self, LinkingRequest},
     slash_command::SlashCommand,
 };
 use crate::companion::{
@@ -28,7 +28,7 @@ struct PromptCommand<'a> {
 /// These are answered without the model, so they cost nothing of an allowance.
 pub fn is_built_in_command(text: &str) -> bool {
     let name = SlashCommand::parse(text).map(|command| command.name);
-    matches!(name, Some("help" | "start" | "reset")) || LinkCommand::parse(text).is_some()
+    matches!(name, Some("help" | "start" | "reset")) || LinkingRequest::parse(text).is_some()
 }
 
 impl Responder<'_> {

@@ -27,12 +27,12 @@ const NOT_LINKED: &str = "This chat is not linked to an account.";
 const UNLINKED: &str = "This chat is unlinked, and our conversation while it was linked is cleared. \
     The account keeps its lists and memory, and this chat has its own again.";
 
-pub(super) enum LinkCommand {
+pub(super) enum LinkingRequest {
     Link { code: String },
     Unlink,
 }
 
-impl LinkCommand {
+impl LinkingRequest {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let command = SlashCommand::parse(text.trim())?;
         // A phone's keyboard may add a capital, and the code must not go to the model for that.

@@ -25,7 +25,7 @@ use super::{
 
 pub use commands::is_built_in_command;
 
-use linking::LinkCommand;
+use linking::LinkingRequest;
 
 const RIDER_CHANGED: &str =
     "I dropped your last message, as this chat now belongs to another account.";
@@ -63,7 +63,7 @@ pub async fn respond(
     turn: &mut Turn,
     message: &str,
 ) -> Result<ResponderOutcome> {
-    if let Some(command) = LinkCommand::parse(&turn.own_words()) {
+    if let Some(command) = LinkingRequest::parse(&turn.own_words()) {
         return command.answer(context, turn).await;
     }
     let TurnContext { lease, servers, span, .. } = context;

@@ -13,17 +13,17 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 struct ListsResource {
-    lists: Vec<ListedTricks>,
+    lists: Vec<ListInReply>,
 }
 
 #[derive(Deserialize)]
-struct ListedTricks {
+struct ListInReply {
     #[serde(default)]
-    tricks: Vec<ListedTrick>,
+    tricks: Vec<TrickInReply>,
 }
 
 #[derive(Deserialize)]
-struct ListedTrick {
+struct TrickInReply {
     name: String,
     status: Option<String>,
 }
@@ -37,7 +37,8 @@ impl McpConnection {
         let Ok(ListsResource { lists }) = serde_json::from_value(resource) else {
             return Vec::new();
         };
-        let mut tricks: Vec<ListedTrick> = lists.into_iter().flat_map(|list| list.tricks).collect();
+        let mut tricks: Vec<TrickInReply> =
+            lists.into_iter().flat_map(|list| list.tricks).collect();
         tricks.sort_by_key(|trick| trick.status.as_deref() != Some("Learning"));
         tricks.into_iter().map(|trick| trick.name).collect()
     }

@@ -50,7 +50,7 @@ impl ThreadArchive {
     pub async fn export(&self, rider: &str) -> Result<Option<Vec<Value>>> {
         let mut exported = Vec::new();
         for store in &self.stores {
-            let session = store.session().await?;
+            let session = store.session();
             for thread in threads_of(store, rider).await? {
                 let holdings = ThreadHoldings::read(&session, &thread, rider).await?;
                 exported.push(holdings.to_json(&thread));
@@ -89,7 +89,7 @@ impl ThreadArchive {
 /// Those in which the rider has a history, and those whose first message is still waiting.
 async fn threads_of(store: &Store, rider: &str) -> Result<Vec<ThreadKey>> {
     let mut threads = BTreeMap::new();
-    for history in find_owned::<History>(&store.session().await?, rider).await? {
+    for history in find_owned::<History>(&store.session(), rider).await? {
         threads.insert(history.thread.id(), history.thread);
     }
     for job in parse_all::<Job>(store.all_documents(&JOBS).await?)? {

@@ -51,7 +51,7 @@ impl Lease<'_> {
     }
 
     pub async fn load_file(&self, handle: &FileHandle) -> Result<Option<MediaFile>> {
-        let stored: Option<StoredFile> = find_one(&self.session().await?, &handle.key).await?;
+        let stored: Option<StoredFile> = find_one(&self.session(), &handle.key).await?;
         Ok(stored.map(|stored| MediaFile {
             name: handle.name.clone(),
             media_type: stored.media_type,

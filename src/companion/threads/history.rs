@@ -159,7 +159,7 @@ impl PastTurn {
 impl Lease<'_> {
     /// The history of this thread with this rider. A new one is stored only when it is changed.
     pub async fn history(&self, rider: &str) -> Result<History> {
-        Ok(History::find_or_new(&self.session().await?, &self.job.thread, rider).await?)
+        Ok(History::find_or_new(&self.session(), &self.job.thread, rider).await?)
     }
 
     /// Changes the history as it is now, since its two jobs change it side by side.
@@ -216,7 +216,7 @@ impl Lease<'_> {
     }
 
     pub async fn all_past_turns(&self, history: &History) -> Result<Vec<PastTurn>> {
-        Ok(find_owned(&self.session().await?, &history.id()).await?)
+        Ok(find_owned(&self.session(), &history.id()).await?)
     }
 
     pub async fn past_turns_after(
@@ -225,7 +225,7 @@ impl Lease<'_> {
         position: i64,
         limit: u32,
     ) -> Result<Vec<PastTurn>> {
-        Ok(find_after(&self.session().await?, &history.id(), position, limit).await?)
+        Ok(find_after(&self.session(), &history.id(), position, limit).await?)
     }
 
     /// The newest turns that are not folded, oldest first.
@@ -235,6 +235,6 @@ impl Lease<'_> {
     }
 
     pub async fn past_turns_by_key(&self, keys: &[String]) -> Result<Vec<PastTurn>> {
-        Ok(find_by_ids(&self.session().await?, keys).await?)
+        Ok(find_by_ids(&self.session(), keys).await?)
     }
 }

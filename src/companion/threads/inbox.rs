@@ -87,8 +87,7 @@ impl Threads {
 
     /// Whether the thread's next message will be taken as the answer to a question.
     pub async fn is_awaiting_answer(&self, thread: &ThreadKey) -> Result<bool> {
-        let oldest: Vec<Turn> =
-            find_after(&self.store.session().await?, &thread.id(), 0, 1).await?;
+        let oldest: Vec<Turn> = find_after(&self.store.session(), &thread.id(), 0, 1).await?;
         Ok(oldest.iter().any(|turn| turn.progress.question.is_some()))
     }
 }
@@ -113,7 +112,7 @@ impl Lease<'_> {
     }
 
     async fn turns_after(&self, position: i64) -> Result<Vec<Turn>> {
-        let session = self.session().await?;
+        let session = self.session();
         Ok(find_after(&session, &self.job.thread.id(), position, REORDERED_TURNS).await?)
     }
 

@@ -104,14 +104,14 @@ impl Job {
 impl Threads {
     /// The channel's jobs that have something to do now, and that no live process is doing.
     pub async fn due_jobs(&self, channel: &str) -> Result<Vec<Job>> {
-        let mut jobs: Vec<Job> = find_owned(&self.store.session().await?, channel).await?;
+        let mut jobs: Vec<Job> = find_owned(&self.store.session(), channel).await?;
         jobs.retain(|job| job.task != JobTask::Receive && job.is_due() && !self.is_leased(job));
         jobs.sort_by_key(|job| job.last_position);
         Ok(jobs)
     }
 
     pub async fn is_running_or_due(&self, job: &Job) -> Result<bool> {
-        let stored: Option<Job> = find_one(&self.store.session().await?, &job.id()).await?;
+        let stored: Option<Job> = find_one(&self.store.session(), &job.id()).await?;
         Ok(stored.is_some_and(|job| job.is_due()))
     }
 
@@ -238,7 +238,7 @@ impl Lease<'_> {
         Ok(written.await?)
     }
 
-    pub(super) async fn session(&self) -> domain::Result<Session> {
-        self.threads.store.session().await
+    pub(super) fn session(&self) -> Session {
+        self.threads.store.session()
     }
 }

@@ -67,7 +67,7 @@ pub(super) fn add_to_outbox(
 impl Lease<'_> {
     /// In the order in which they are to be sent.
     pub async fn outbox(&self) -> Result<Vec<OutgoingMessage>> {
-        Ok(find_owned(&self.session().await?, &self.job.thread.id()).await?)
+        Ok(find_owned(&self.session(), &self.job.thread.id()).await?)
     }
 
     pub async fn save_outgoing(&self, message: &OutgoingMessage) -> Result<()> {

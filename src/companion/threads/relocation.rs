@@ -62,7 +62,7 @@ pub async fn move_file_to(mongodb: &Store, flags: &ThreadStoreFlags, scope: &str
 /// The ids of the threads, histories and jobs that are to move.
 async fn movable_owners(file: &Store, mongodb: &Store, scope: &str) -> Result<HashSet<String>> {
     let is_in_scope = |thread: &ThreadKey| thread.channel == scope || thread.id() == scope;
-    let session = mongodb.session().await?;
+    let session = mongodb.session();
     let mut owners = HashSet::new();
     let mut clashing = HashSet::new();
     for history in parse_all::<History>(file.all_documents(&HISTORIES).await?)? {

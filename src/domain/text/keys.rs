@@ -4,7 +4,7 @@
 //! case, accents, spacing and punctuation. Around numbers, punctuation does change the meaning.
 
 use super::{
-    tokens::{CharClass, Token, Tokens, expand_slang, fold},
+    tokens::{CharClass, TextToken, Tokens, expand_slang, fold},
     wording,
 };
 
@@ -34,7 +34,7 @@ pub fn place_words(name: &str) -> Vec<String> {
     Tokens::new(&folded).filter_map(place_word).map(|word| word.replace('\'', "")).collect()
 }
 
-fn place_word(token: Token<'_>) -> Option<&str> {
+fn place_word(token: TextToken<'_>) -> Option<&str> {
     match token.text {
         _ if token.class == CharClass::Symbol => None,
         "saint" | "sankt" => Some("st"),
@@ -45,11 +45,11 @@ fn place_word(token: Token<'_>) -> Option<&str> {
     }
 }
 
-fn key(name: &str, spell: for<'a> fn(Token<'a>, &mut Tokens<'a>) -> &'a str) -> String {
+fn key(name: &str, spell: for<'a> fn(TextToken<'a>, &mut Tokens<'a>) -> &'a str) -> String {
     let folded = fold(name);
     let mut key = String::with_capacity(folded.len());
     let mut tokens = Tokens::new(&folded);
-    let mut previous: Option<Token> = None;
+    let mut previous: Option<TextToken> = None;
     let mut is_in_quotes = false;
 
     while let Some(token) = tokens.next() {
@@ -76,7 +76,7 @@ fn key(name: &str, spell: for<'a> fn(Token<'a>, &mut Tokens<'a>) -> &'a str) -> 
 }
 
 /// Whether running the two together would spell another number, as "I" and "II" would.
-fn are_both_numbers(first: Token, second: Token) -> bool {
+fn are_both_numbers(first: TextToken, second: TextToken) -> bool {
     const HAN_NUMERALS: &str = "〇零一二三四五六七八九十百千万";
     let is_han_numeral = |character| HAN_NUMERALS.contains(character);
     let is_roman = |text: &str| text.bytes().all(|letter| b"ivx".contains(&letter));
@@ -92,7 +92,7 @@ fn are_both_numbers(first: Token, second: Token) -> bool {
 
 /// What stands between two numbers in a key. A decimal, a fraction, a time, a list and a range
 /// each have their own mark, and a plain space counts as a hyphen.
-fn separator(first: Token, second: Token) -> &'static str {
+fn separator(first: TextToken, second: TextToken) -> &'static str {
     // These two are grinds, however they are punctuated.
     if matches!((first.text, second.text), ("50", "50") | ("5", "0")) {
         return "-";
@@ -109,7 +109,7 @@ fn separator(first: Token, second: Token) -> &'static str {
 }
 
 /// The mark that belongs to the front of a number, as in "-5", ".5" and "<5".
-fn sign(number: Token, is_first: bool) -> &'static str {
+fn sign(number: TextToken, is_first: bool) -> &'static str {
     let gap = number.gap_before;
     // In "bs-180" and "No.5" the mark touches the word before it, so it only joins the two.
     let begins_word = |mark: char| {

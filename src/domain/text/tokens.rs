@@ -21,7 +21,7 @@ pub enum CharClass {
 
 /// A run of characters of one class. A run of letters may have apostrophes inside it.
 #[derive(Clone, Copy)]
-pub struct Token<'a> {
+pub struct TextToken<'a> {
     pub class: CharClass,
     pub text: &'a str,
     /// The spaces and punctuation between the previous token and this one.
@@ -46,9 +46,9 @@ impl<'a> Tokens<'a> {
 }
 
 impl<'a> Iterator for Tokens<'a> {
-    type Item = Token<'a>;
+    type Item = TextToken<'a>;
 
-    fn next(&mut self) -> Option<Token<'a>> {
+    fn next(&mut self) -> Option<TextToken<'a>> {
         let mut characters = self.rest.char_indices();
         let (start, class) =
             characters.find_map(|(offset, character)| Some((offset, class_of(character)?)))?;
@@ -59,7 +59,7 @@ impl<'a> Iterator for Tokens<'a> {
         let length = from_token.find(|character| !continues(character));
         let (text, rest) = from_token.split_at(length.unwrap_or(from_token.len()));
         self.rest = rest;
-        Some(Token { class, text, gap_before })
+        Some(TextToken { class, text, gap_before })
     }
 }
 
@@ -158,7 +158,7 @@ fn push_plain(folded: &mut String, character: char) {
 
 /// Spells out "bs", "f/s" and their like. It takes the "s" from `following` if that is a token of
 /// its own. "B's" is somebody's, and is not slang.
-pub fn expand_slang<'a>(token: Token<'a>, following: &mut Tokens<'a>) -> &'a str {
+pub fn expand_slang<'a>(token: TextToken<'a>, following: &mut Tokens<'a>) -> &'a str {
     let mut takes_an_s = || {
         let is_next = following.clone().next().is_some_and(|next| next.text == "s");
         is_next && following.next().is_some()

@@ -22,7 +22,7 @@ pub async fn load_with_hidden<R: CatalogRecord>(store: &Store) -> Result<Vec<R>>
 
 /// Those of `ids` that are still there and still public.
 pub async fn load_public_by_id<R: CatalogRecord>(store: &Store, ids: &[String]) -> Result<Vec<R>> {
-    let session = store.session().await?;
+    let session = store.session();
     let mut records = Vec::new();
     for ids in ids.chunks(IDS_PER_QUERY) {
         let documents = session.find(&R::COLLECTION.spec(), Query::Ids(ids)).await?;

@@ -23,7 +23,7 @@ pub struct StarterLog {
 
 impl StarterLog {
     pub async fn read(store: &Store) -> Result<Option<Self>> {
-        let document = find_log(&store.session().await?).await?;
+        let document = find_log(&store.session()).await?;
         Ok(document.as_ref().map(Self::from_document))
     }
 

@@ -22,8 +22,8 @@ pub struct CredentialSession {
 
 impl CredentialSession {
     /// For reads outside a transaction.
-    pub async fn open(store: &Store) -> Result<Self> {
-        Ok(Self { session: store.session().await? })
+    pub fn open(store: &Store) -> Self {
+        Self { session: store.session() }
     }
 
     /// As [`Store::transact`], and also keeps the [`Journal`].

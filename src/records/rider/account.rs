@@ -32,7 +32,7 @@ pub struct ErasureReport {
 
 /// The rider's documents as relaxed Extended JSON, under their collections' names.
 pub async fn export(store: &Store, rider: &RiderId) -> Result<Map<String, Value>> {
-    let session = RiderSession::open(store, rider).await?;
+    let session = RiderSession::open(store, rider);
     let mut export = Map::new();
     for collection in Collection::all() {
         let Some(data) = collection.rider_data() else { continue };

@@ -18,8 +18,8 @@ pub struct RiderSession {
 
 impl RiderSession {
     /// For reads outside a transaction.
-    pub async fn open(store: &Store, rider: &RiderId) -> Result<Self> {
-        Ok(Self { session: store.session().await?, rider: rider.clone() })
+    pub fn open(store: &Store, rider: &RiderId) -> Self {
+        Self { session: store.session(), rider: rider.clone() }
     }
 
     /// Like [`Self::open`], but no query is shared with other callers.

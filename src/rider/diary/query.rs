@@ -50,7 +50,7 @@ pub struct SessionsFound {
 
 impl Rider {
     pub async fn sessions(&self, query: &SessionQuery) -> RiderResult<SessionsFound> {
-        let session = self.session().await?;
+        let session = self.session();
         let mut index = DiaryIndex::read(&session, self, &[]).await?;
         let mut selection = Selection { from: query.from, to: query.to, ..Selection::default() };
         if let Some(words) = &query.spot {
@@ -92,7 +92,7 @@ impl Rider {
         to: Option<Day>,
         sport: Option<Sport>,
     ) -> Result<Totals> {
-        let session = self.session().await?;
+        let session = self.session();
         let mut index = DiaryIndex::read(&session, self, &[]).await?;
         let sports = sport.map(|sport| subjects_of_sport(&index.summary, sport));
         index.totals(&session, &Selection { from, to, sports, ..Selection::default() }).await

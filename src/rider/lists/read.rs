@@ -90,7 +90,7 @@ impl Rider {
         start: Option<&ListPosition>,
         max_lists: usize,
     ) -> RiderResult<ListsRead> {
-        let session = self.session().await?;
+        let session = self.session();
         let mut lists = self.lists_for_read(&session).await?;
         let mut wanted = match only {
             Some(reference) => reference.find_all(&lists)?,
@@ -123,7 +123,7 @@ impl Rider {
     }
 
     pub async fn list_titles(&self) -> Result<Vec<String>> {
-        let session = self.session().await?;
+        let session = self.session();
         let lists = self.lists_for_read(&session).await?;
         Ok(lists.iter().map(List::name).collect())
     }

@@ -70,7 +70,7 @@ impl Memory {
 
 impl Rider {
     pub async fn cautions(&self) -> Result<Vec<Caution>> {
-        let session = self.session().await?;
+        let session = self.session();
         let memory = Memory::read_for_facts(&session, self).await?;
         Ok(memory.cautions(&self.id))
     }

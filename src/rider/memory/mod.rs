@@ -199,12 +199,12 @@ impl From<MemoryAndVectors> for Edits {
 impl Rider {
     /// This reads one small record, and does no work on the facts.
     pub async fn basics(&self) -> Result<ProfileBasics> {
-        let session = self.session().await?;
+        let session = self.session();
         Ok(Memory::read(&session, self).await?.basics())
     }
 
     pub async fn profile_summary(&self) -> Result<ProfileSummary> {
-        let session = self.session().await?;
+        let session = self.session();
         let memory = Memory::read_for_facts(&session, self).await?;
         let facts = memory.facts(&self.id);
         Ok(ProfileSummary {
@@ -216,7 +216,7 @@ impl Rider {
     }
 
     pub async fn identity(&self) -> Result<RiderIdentity> {
-        let session = self.session().await?;
+        let session = self.session();
         let memory = Memory::read(&session, self).await?;
         let main_profile = memory.profiles.first();
         Ok(RiderIdentity {

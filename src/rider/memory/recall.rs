@@ -48,7 +48,7 @@ pub struct FactRank {
 impl Rider {
     pub async fn recall(&self, query: Option<&str>) -> Result<Recalled> {
         let embedding_deadline = Instant::now() + EMBEDDING_BUDGET;
-        let session = self.session().await?;
+        let session = self.session();
         let memory = Memory::read_for_facts(&session, self).await?;
         let facts = memory.facts(&self.id);
 

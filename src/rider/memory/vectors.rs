@@ -82,7 +82,7 @@ impl Rider {
     }
 
     async fn facts_without_vectors(&self) -> Result<Vec<Fact>> {
-        let session = self.session().await?;
+        let session = self.session();
         let mut facts = Memory::read_for_facts(&session, self).await?.facts(&self.id);
         let stored: Option<Vectors> = session.all().await?.pop();
         if let Some(stored) = stored {

@@ -16,7 +16,7 @@ use super::{
     Rider, RiderResult,
     background::RiderBackground,
     diary::{DiaryIndex, RecentForm},
-    lists::{ListRef, TrackedTricks, TrickIdentity},
+    lists::{ListRef, TrackedTrick, TrackedTricks, TrickIdentity},
     memory::{Caution, Memory, first_names},
     progress::TrickProgress,
 };
@@ -58,7 +58,7 @@ struct PlanSubject<'a> {
 
 impl Rider {
     pub async fn plan(&self, request: &PlanRequest) -> RiderResult<Plan> {
-        let session = self.session().await?;
+        let session = self.session();
         let memory = Memory::read_for_facts(&session, self).await?;
         let today = memory.today();
         let PlanSubject { background, tricks, people } =
@@ -107,8 +107,7 @@ impl Rider {
         if let Some(list) = list.filter(|list| list.person().is_some()) {
             // The diary is the rider's, and says nothing of a student.
             let tracked = TrackedTricks::of_rows(catalog_tricks, tricks.lists.items(list.id()));
-            let progress: Vec<_> =
-                tracked.iter().map(|it| TrickProgress::new(&tricks, it)).collect();
+            let progress = TrickProgress::of_all(&tricks, tracked);
             let mut background = RiderBackground::new(&progress, Vec::new(), catalog_tricks);
             background.person = list.person();
             let ridden = |progress| RiddenTrick { progress, form: RecentForm::default() };
@@ -131,16 +130,18 @@ impl Rider {
             }
         }
 
-        let progress: Vec<_> = tracked.iter().map(|it| TrickProgress::new(&tricks, it)).collect();
+        let is_wanted = |trick: &TrackedTrick| {
+            list.is_none_or(|list| trick.rows.iter().any(|row| row.list_id == list.id()))
+        };
+        let wanted: Vec<bool> = tracked.iter().map(is_wanted).collect();
+        let progress = TrickProgress::of_all(&tricks, tracked);
         let mut background = RiderBackground::new(&progress, memory.known_sports(), catalog_tricks);
         background.sports.splice(0..0, recent.sports);
         let mut ridden = Vec::new();
-        for (trick, progress) in tracked.iter().zip(progress) {
-            if list.is_none_or(|list| trick.rows.iter().any(|row| row.list_id == list.id())) {
-                ridden.push(RiddenTrick {
-                    progress,
-                    form: forms.remove(&trick.id).unwrap_or_default(),
-                });
+        for (progress, is_wanted) in progress.into_iter().zip(wanted) {
+            if is_wanted {
+                let form = forms.remove(&progress.id).unwrap_or_default();
+                ridden.push(RiddenTrick { progress, form });
             }
         }
         Ok(PlanSubject { background, tricks: ridden, people })

@@ -18,7 +18,7 @@ const MAX_SPOTS_OF_LIGHT_CALL: usize = 50;
 
 impl Rider {
     pub async fn own_spots(&self) -> Result<Vec<Spot>> {
-        let spots: Vec<OwnSpot> = self.session().await?.all().await?;
+        let spots: Vec<OwnSpot> = self.session().all().await?;
         if spots.len() > MAX_SPOTS_OF_LIGHT_CALL {
             self.workload.mark_heavy().await;
         }

@@ -53,7 +53,7 @@ fn has_spot(list: &SpotList, spot_id: &str) -> bool {
 
 impl Rider {
     pub async fn saved_spot_ids(&self) -> Result<Vec<String>> {
-        let session = self.session().await?;
+        let session = self.session();
         let saved = SavedSpots::read(&session).await?;
         Ok(saved.lists.iter().flat_map(SpotList::spot_ids).collect())
     }

@@ -6,7 +6,7 @@
 use serde::{Deserialize, de::DeserializeOwned, de::IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::{api::ErrorCode, message::MessageContent, person::is_usable_id};
+use super::{api::ErrorCode, message::WebhookContent, person::is_usable_id};
 use crate::{companion::message::IncomingMessage, domain::Digest};
 
 /// These come as messages, but nobody waits for an answer to them.
@@ -61,7 +61,7 @@ struct Contact {
 }
 
 #[derive(Deserialize)]
-struct MessageHeader {
+struct WebhookHeader {
     id: String,
     from: Option<String>,
     from_user_id: Option<String>,
@@ -110,7 +110,7 @@ pub fn delivery_id_of(message_id: &str) -> String {
 
 /// A message whose content cannot be read has no parts, so that its sender is told.
 fn private_message(message: &RawValue, contacts: &[Contact]) -> Option<IncomingMessage> {
-    let header: MessageHeader = parse(message)?;
+    let header: WebhookHeader = parse(message)?;
     if header.group_id.is_some() || UNANSWERED_TYPES.contains(&header.r#type.as_str()) {
         return None;
     }
@@ -119,7 +119,7 @@ fn private_message(message: &RawValue, contacts: &[Contact]) -> Option<IncomingM
         Some(user_id) => (user_id, phone_number),
         None => (phone_number?, None),
     };
-    let content: MessageContent = parse(message).unwrap_or_default();
+    let content: WebhookContent = parse(message).unwrap_or_default();
     Some(IncomingMessage {
         person: person.to_owned(),
         alias: alias.map(str::to_owned),
@@ -132,7 +132,7 @@ fn private_message(message: &RawValue, contacts: &[Contact]) -> Option<IncomingM
     })
 }
 
-impl MessageHeader {
+impl WebhookHeader {
     /// It comes first, because a person can hide their number at any time.
     fn user_id<'a>(&'a self, contacts: &'a [Contact]) -> Option<&'a str> {
         let is_sender = |contact: &&Contact| usable(&contact.wa_id) == usable(&self.from);

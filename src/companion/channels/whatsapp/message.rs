@@ -9,7 +9,7 @@ use crate::companion::{
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct MessageContent {
+pub struct WebhookContent {
     context: MessageContext,
     text: Option<TextBody>,
     image: Option<WhatsAppFile>,
@@ -62,7 +62,7 @@ struct ContactName {
     formatted_name: LossyText,
 }
 
-impl MessageContent {
+impl WebhookContent {
     pub fn quoted_message_id(&self) -> Option<&str> {
         self.context.id.as_deref()
     }

@@ -44,7 +44,7 @@ impl UnconfirmedThread {
 
 impl Lease<'_> {
     pub async fn unconfirmed_thread(&self, old: &ThreadKey) -> Result<Option<UnconfirmedThread>> {
-        Ok(UnconfirmedThread::read(&self.session().await?, old).await?)
+        Ok(UnconfirmedThread::read(&self.session(), old).await?)
     }
 
     /// Moves all of `old` into the leased thread.

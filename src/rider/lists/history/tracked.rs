@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// One trick, over all the places where the rider has it.
+#[derive(Clone)]
 pub struct TrackedTrick<'a> {
     /// The id and name of its first row, or else of its first item of history.
     pub id: String,
