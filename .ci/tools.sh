@@ -76,6 +76,20 @@ need_mongodb() { need_conda "mongo${MONGODB_VERSION:-8}" "mongodb=${MONGODB_VERS
 need_node() { need_conda node nodejs=22; }
 need_kubernetes() { need_conda kubernetes kubernetes-server kubernetes-client etcd kubernetes-helm traefik; }
 
+# Bluesky's own PDS and AppView, with the stores that they need. Their SQLite binding is compiled
+# against our Node's headers, because its prebuilt one comes from outside the registry.
+need_atproto() {
+  need_node
+  need_conda atproto-stores postgresql redis-server
+  need_npm atproto @atproto/dev-env@0.6.7
+  local prefix="$TRICKBOOK_TOOLS/atproto"
+  if [[ ! -e "$prefix/.compiled" ]]; then
+    npm_config_nodedir="$TRICKBOOK_TOOLS/node" \
+      npm rebuild --prefix "$prefix" --build-from-source better-sqlite3 >&2
+    touch "$prefix/.compiled"
+  fi
+}
+
 # Unpacked and not installed, because Debian's package would start a Prometheus server.
 need_promtool() {
   local prefix="$TRICKBOOK_TOOLS/prometheus"

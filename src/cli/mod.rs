@@ -67,6 +67,9 @@ enum CliCommand {
     /// Run the companion on WhatsApp, behind a webhook
     #[cfg(feature = "companion")]
     Whatsapp(Box<crate::companion::WhatsAppCommand>),
+    /// Run the companion on Bluesky, where it answers mentions and replies
+    #[cfg(feature = "companion")]
+    Bluesky(Box<crate::companion::BlueskyCommand>),
     /// Add what the store lacks of the starter catalogue, or of the world's spots
     Seed(seed::SeedCommand),
     /// Copy the SQLite store to MongoDB, and verify it
@@ -118,6 +121,8 @@ impl Cli {
             CliCommand::Telegram(telegram) => telegram.run(signal::stop_signal()?).await?,
             #[cfg(feature = "companion")]
             CliCommand::Whatsapp(whatsapp) => whatsapp.run(signal::stop_signal()?).await?,
+            #[cfg(feature = "companion")]
+            CliCommand::Bluesky(bluesky) => bluesky.run(signal::stop_signal()?).await?,
             CliCommand::Seed(seed) => seed.run().await?,
             CliCommand::Copy(copy) => copy.run().await?,
             CliCommand::Rider(RiderCommand::Data(data)) => data.run().await?,
@@ -137,7 +142,7 @@ impl CliCommand {
         match self {
             Self::Serve(_) | Self::Stdio(_) | Self::FetchModel { .. } => LevelFilter::INFO,
             #[cfg(feature = "companion")]
-            Self::Telegram(_) | Self::Whatsapp(_) => LevelFilter::INFO,
+            Self::Telegram(_) | Self::Whatsapp(_) | Self::Bluesky(_) => LevelFilter::INFO,
             _ => LevelFilter::WARN,
         }
     }

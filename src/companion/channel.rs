@@ -5,11 +5,14 @@
 
 use std::{convert::Infallible, time::Duration};
 
+use futures_util::future::LocalBoxFuture;
+
 use super::{
     formatting::StyledRange,
     live_event::LiveEvent,
     media::{DownloadError, MediaFile},
-    message::{MapPin, MediaReference, ThreadKey},
+    message::{MapPin, MediaReference, PublicPost, Reaction, ThreadKey},
+    split::TextLimit,
     threads::OutgoingMessage,
 };
 
@@ -31,6 +34,20 @@ pub trait Channel {
         message: &OutgoingMessage,
         content: OutgoingContent<'_>,
     ) -> Result<Option<String>, SendError>;
+
+    /// As [`Self::send`], for a reaction to the post that is being answered.
+    async fn react(&self, _message: &OutgoingMessage, _kind: Reaction) -> Result<(), SendError> {
+        Err(SendError::Rejected { cause: "this channel takes no reactions".into() })
+    }
+
+    fn post_search(&self) -> Option<&dyn PostSearch> {
+        None
+    }
+
+    /// A bot's dry run sends nothing to its channel, writes with no tool, and keeps no thread.
+    fn is_dry_run(&self) -> bool {
+        false
+    }
 
     /// Makes one attempt at the bytes of a file that a person has sent.
     async fn download(
@@ -54,6 +71,12 @@ pub trait Channel {
     }
 }
 
+/// Finds what anyone has posted in a public channel.
+pub trait PostSearch {
+    /// The error is a cause, which the model is told.
+    fn search<'a>(&'a self, query: &'a str) -> LocalBoxFuture<'a, Result<Vec<PublicPost>, String>>;
+}
+
 /// One message to send. A channel is given only what its [`ChannelLimits`] allow.
 #[derive(Clone, Copy)]
 pub enum OutgoingContent<'a> {
@@ -70,8 +93,8 @@ pub enum OutgoingContent<'a> {
 }
 
 pub struct ChannelLimits {
-    /// The length of one message, in UTF-16 units. A longer reply is split.
-    pub max_text_units: usize,
+    /// The length of one message. A longer reply is split.
+    pub max_text: TextLimit,
     /// It shows [`LiveEvent::Text`], so the model's words are not sent again through the outbox.
     pub shows_live_text: bool,
     /// It shows styles, so the model may write Markdown.
@@ -90,6 +113,7 @@ pub struct MediaLimits {
     pub picture_bytes: Option<usize>,
     pub file_bytes: Option<usize>,
     pub sends_pins: bool,
+    pub sends_reactions: bool,
 }
 
 /// A cause is logged, so it must hold neither a secret nor anyone's words.

@@ -18,7 +18,8 @@ pub struct ThreadKey {
 pub enum Audience {
     #[default]
     Private,
-    /// Others can read it, so it has no outside servers, and no facts are picked out of it.
+    /// Others can read it, so it has only the outside tools that are named as fit for the public,
+    /// and no facts are picked out of it.
     Public,
 }
 
@@ -42,6 +43,40 @@ pub enum MessagePart {
     Quote {
         text: String,
     },
+    /// The public posts that this one stands under, the nearest first.
+    EarlierPosts {
+        posts: Vec<PublicPost>,
+    },
+}
+
+/// A post as the model is shown it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct PublicPost {
+    pub author: PostAuthor,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum PostAuthor {
+    #[serde(rename = "you")]
+    Companion,
+    Rider,
+    /// It has their handle.
+    SomeoneElse(String),
+}
+
+/// What can be done about a public post besides replying. It never concerns any other post or person.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reaction {
+    Like,
+    Repost,
+    Follow,
 }
 
 /// Where a file's bytes can be had. They are never stored with a message.
@@ -77,6 +112,9 @@ pub enum ReplyPart {
     Picture(FileHandle),
     File(FileHandle),
     Pin(MapPin),
+    Reaction {
+        kind: Reaction,
+    },
 }
 
 /// Stands for a file in the threads' store.
@@ -84,6 +122,9 @@ pub enum ReplyPart {
 pub struct FileHandle {
     pub key: String,
     pub name: String,
+    /// What a picture shows, for those who cannot see it.
+    #[serde(default)]
+    pub description: Option<String>,
 }
 
 /// A message as a channel hands it over.
@@ -107,6 +148,10 @@ pub struct IncomingMessage {
 impl ThreadKey {
     pub fn private(channel: &str, person: &str) -> Self {
         Self { channel: channel.to_owned(), person: person.to_owned(), audience: Audience::Private }
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.audience == Audience::Public
     }
 
     pub fn id(&self) -> String {
@@ -142,13 +187,24 @@ impl ReplyPart {
     pub fn file(&self) -> Option<&FileHandle> {
         match self {
             Self::VoiceNote(file) | Self::Picture(file) | Self::File(file) => Some(file),
-            Self::Text { .. } | Self::Pin(_) => None,
+            Self::Text { .. } | Self::Pin(_) | Self::Reaction { .. } => None,
         }
     }
 }
 
 pub fn has_transcript(parts: &[MessagePart]) -> bool {
     parts.iter().any(|part| matches!(part, MessagePart::Transcript { .. }))
+}
+
+/// A quotation does not say whose it is, so it counts as someone else's.
+pub fn has_others_posts(parts: &[MessagePart]) -> bool {
+    parts.iter().any(|part| match part {
+        MessagePart::Quote { .. } => true,
+        MessagePart::EarlierPosts { posts } => {
+            posts.iter().any(|post| matches!(post.author, PostAuthor::SomeoneElse(_)))
+        }
+        _ => false,
+    })
 }
 
 /// What the person wrote or said themselves, without quotations or media.

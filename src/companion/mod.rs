@@ -28,7 +28,10 @@ mod threads;
 mod web;
 mod worker;
 
-pub use channels::{telegram::TelegramCommand, terminal::ChatCommand, whatsapp::WhatsAppCommand};
+pub use channels::{
+    bluesky::BlueskyCommand, telegram::TelegramCommand, terminal::ChatCommand,
+    whatsapp::WhatsAppCommand,
+};
 pub use threads::{ThreadArchive, ThreadStoreFlags};
 
 use character::Character;

@@ -59,6 +59,16 @@ impl Inbox {
         &self.health
     }
 
+    /// Those of these deliveries that have been neither stored nor passed over.
+    pub async fn unseen(&self, delivery_ids: &[String]) -> Result<Vec<String>> {
+        self.threads.unseen(self.channel, delivery_ids).await
+    }
+
+    /// Notes a delivery that is never to be answered.
+    pub async fn pass_over(&self, delivery_id: &str) -> Result<()> {
+        self.threads.pass_over(self.channel, delivery_id).await
+    }
+
     /// Runs `poll` in one replica at a time, and in another if that one dies. It returns only what
     /// `poll` does. `account` tells apart two bots of one channel.
     pub async fn poll_in_one_replica(
@@ -92,11 +102,14 @@ pub async fn run_bot<C: Channel>(
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
     let flags = &bot_flags.companion;
-    let companion = flags.companion(false)?;
+    let companion = flags.companion(channel.is_dry_run())?;
     let outside_servers = flags.outside_servers()?;
     let _traces = traces::init("trickbook-companion")?;
     let health = admin::start::<C>(bot_flags).await?;
-    let threads = Arc::new(Threads::open(&flags.thread_store(), C::NAME).await?);
+    let threads = Arc::new(match channel.is_dry_run() {
+        true => Threads::temporary().await?,
+        false => Threads::open(&flags.thread_store(), C::NAME).await?,
+    });
     threads.start_maintenance();
 
     let admission = Arc::new(admission);

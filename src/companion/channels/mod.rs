@@ -1,6 +1,7 @@
 //! The channels, each with the command that runs it.
 
 mod admin;
+pub mod bluesky;
 mod bot;
 mod lossy_text;
 pub mod telegram;

@@ -23,7 +23,8 @@ impl Responder<'_> {
     pub(super) async fn look_up_background(&mut self, toolbox: &Toolbox<'_>) -> Result<Background> {
         let TurnContext { companion, lease, show, span, .. } = self.context;
         let allows_markdown = self.context.limits.shows_formatting;
-        let mut background = Background { allows_markdown, ..Background::default() };
+        let is_public = lease.job.thread.is_public();
+        let mut background = Background { allows_markdown, is_public, ..Background::default() };
         let message = self.turn.own_words();
 
         let recent = if self.turn.progress.is_unchecked {

@@ -88,7 +88,10 @@ impl Responder<'_> {
         };
 
         let Some(server) = tool.server else {
-            return Ok(StepOutcome::Result(self.run_reply_tool(step, arguments).await?));
+            return Ok(StepOutcome::Result(match step.call.name.parse() {
+                Ok(public_tool) => self.run_public_tool(public_tool, &arguments).await,
+                Err(_) => self.run_reply_tool(step, arguments).await?,
+            }));
         };
         if tool.is_write() {
             if let Some(outcome) = self.withhold_write(step, tool, &arguments) {

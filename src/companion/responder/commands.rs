@@ -81,7 +81,7 @@ impl Responder<'_> {
 async fn prompt_commands(context: TurnContext<'_>) -> Vec<PromptCommand<'_>> {
     let listings = context
         .servers
-        .all()
+        .with_prompts()
         .map(async |server| (server, server.list_prompts(context.span).await.unwrap_or_default()));
     let mut commands = Vec::new();
     for (server, prompts) in join_all(listings).await {

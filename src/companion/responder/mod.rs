@@ -7,6 +7,7 @@ mod background;
 mod calls;
 mod commands;
 mod linking;
+mod public;
 mod reply_tools;
 mod rounds;
 mod slash_command;
@@ -15,7 +16,7 @@ use anyhow::Result;
 
 use super::{
     Companion,
-    channel::ChannelLimits,
+    channel::{ChannelLimits, PostSearch},
     live_event::LiveEvent,
     memory::forgetting::follow_forgetting,
     servers::{Servers, service::ConfirmedRider},
@@ -42,6 +43,7 @@ pub struct TurnContext<'a> {
     pub companion: &'a Companion,
     pub lease: &'a Lease<'a>,
     pub servers: Servers<'a>,
+    pub post_search: Option<&'a dyn PostSearch>,
     /// They decide which forms a reply can take.
     pub limits: &'a ChannelLimits,
     pub allowance: Allowance,

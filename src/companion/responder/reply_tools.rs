@@ -13,7 +13,7 @@ use super::{Responder, TurnContext};
 use crate::companion::{
     live_event::LiveEvent,
     media::{MAX_FILE_BYTES, MediaFile, plain_name},
-    message::{MapPin, ReplyPart, has_transcript},
+    message::{FileHandle, MapPin, ReplyPart, has_transcript},
     model::tokens,
     servers::{
         Toolbox,
@@ -24,6 +24,7 @@ use crate::companion::{
 
 const MAX_ATTACHMENTS: usize = 6;
 const MAX_LABEL_TOKENS: usize = 50;
+const MAX_DESCRIPTION_TOKENS: usize = 250;
 const ATTACHED: &str = r#"{"attached":"It goes with the reply that you write next."}"#;
 
 #[derive(Clone, Copy, PartialEq, EnumIter, EnumString, IntoStaticStr)]
@@ -112,13 +113,21 @@ impl ReplyTool {
                 json!([]),
             ),
         };
-        let mut schema = JsonObject::new();
-        schema.insert("type".into(), "object".into());
-        schema.insert("properties".into(), properties);
-        schema.insert("required".into(), required);
-        let name: &'static str = self.into();
-        Tool::new(name, description, schema).annotate(ToolAnnotations::new().read_only(true))
+        host_tool(self.into(), description, properties, required)
     }
+}
+
+pub(super) fn host_tool(
+    name: &'static str,
+    description: &'static str,
+    properties: Value,
+    required: Value,
+) -> Tool {
+    let mut schema = JsonObject::new();
+    schema.insert("type".into(), "object".into());
+    schema.insert("properties".into(), properties);
+    schema.insert("required".into(), required);
+    Tool::new(name, description, schema).annotate(ToolAnnotations::new().read_only(true))
 }
 
 impl Responder<'_> {
@@ -220,7 +229,9 @@ impl Responder<'_> {
             }
         };
         check_size(&picture, limits.media.picture_bytes).or_else(refusal)?;
-        self.attach(ReplyPart::Picture(lease.store_file(step.key.clone(), picture).await?));
+        let handle = lease.store_file(step.key.clone(), picture).await?;
+        let description = Some(tokens::truncate(&description, MAX_DESCRIPTION_TOKENS));
+        self.attach(ReplyPart::Picture(FileHandle { description, ..handle }));
         Ok(())
     }
 
@@ -266,7 +277,7 @@ impl Responder<'_> {
         Ok(())
     }
 
-    fn attach(&mut self, part: ReplyPart) {
+    pub(super) fn attach(&mut self, part: ReplyPart) {
         if !self.turn.progress.attachments.contains(&part) {
             self.turn.progress.attachments.push(part);
         }

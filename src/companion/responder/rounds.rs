@@ -29,6 +29,8 @@ impl Responder<'_> {
                 servers.service.count_message(&self.turn.key, span).await;
         }
 
+        self.begin_in_public(&mut toolbox);
+
         let mut background = None;
         while !self.turn.progress.is_answered {
             // The calls and their keys are stored before any is sent.
@@ -36,6 +38,7 @@ impl Responder<'_> {
             if let Some(question) = self.run_calls(&toolbox).await? {
                 return Ok(Some(question));
             }
+            self.follow_public_calls(&mut toolbox);
 
             // A call, or another host, may have had something forgotten since the last prompt.
             let confirmed = match has_service {
@@ -131,13 +134,14 @@ impl Responder<'_> {
 
         self.turn.progress.is_answered = true;
         let is_empty = self.turn.reply().is_empty() && self.turn.progress.attachments.is_empty();
+        let is_public = self.context.lease.job.thread.is_public();
         let notice = match finish {
             _ if calls_too_late => "I stopped there, as this was taking too many steps.",
             FinishReason::OutOfTokens => {
                 "[My reply was cut short by my model's limit. Ask me to go on.]"
             }
             FinishReason::Declined => "[My reply was cut short: my model declined to go on.]",
-            FinishReason::Complete if is_empty => "My model gave no reply to that.",
+            FinishReason::Complete if is_empty && !is_public => "My model gave no reply to that.",
             FinishReason::Complete => return,
         };
         self.turn.end_with(notice);

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
-use super::{ChildCommand, McpConnection, ServerAddress};
+use super::{ChildCommand, McpConnection, ServerAddress, ToolPolicy};
 use crate::companion::web::parse_url;
 
 /// All that a server inherits: what a program needs to be found and to run.
@@ -69,6 +69,7 @@ struct ServerConfig {
     url: Option<String>,
     headers: BTreeMap<String, String>,
     safe_tools: Vec<String>,
+    public_tools: Vec<String>,
     disabled: bool,
 }
 
@@ -79,7 +80,8 @@ pub fn read(file: &Path) -> Result<Vec<McpConnection>> {
     for (name, server) in config.mcp_servers {
         if !server.disabled {
             let address = server.address().with_context(|| format!("server {name:?}"))?;
-            connections.push(McpConnection::to_outside_server(name, address, server.safe_tools));
+            let policy = ToolPolicy { safe: server.safe_tools, public: server.public_tools };
+            connections.push(McpConnection::to_outside_server(name, address, policy));
         }
     }
     Ok(connections)

@@ -49,10 +49,18 @@ pub struct ChildCommand {
 pub struct McpConnection {
     /// `None` for the TrickBook service.
     pub outside_name: Option<String>,
-    /// The tools that the operator lets run without the rider's yes.
-    pub safe_tools: Vec<String>,
+    pub policy: ToolPolicy,
     address: ServerAddress,
     state: Mutex<ConnectionState>,
+}
+
+/// What the operator says of an outside server's tools, by the server's own names for them.
+#[derive(Default)]
+pub struct ToolPolicy {
+    /// These run without the rider's yes.
+    pub safe: Vec<String>,
+    /// These are fit for anyone to use, and for anyone to read the results of.
+    pub public: Vec<String>,
 }
 
 #[derive(Default)]
@@ -75,15 +83,11 @@ pub enum McpError {
 
 impl McpConnection {
     pub fn to_service(address: ServerAddress) -> Self {
-        Self { outside_name: None, safe_tools: Vec::new(), address, state: Mutex::default() }
+        Self { outside_name: None, policy: ToolPolicy::default(), address, state: Mutex::default() }
     }
 
-    pub fn to_outside_server(
-        name: String,
-        address: ServerAddress,
-        safe_tools: Vec<String>,
-    ) -> Self {
-        Self { outside_name: Some(name), safe_tools, address, state: Mutex::default() }
+    pub fn to_outside_server(name: String, address: ServerAddress, policy: ToolPolicy) -> Self {
+        Self { outside_name: Some(name), policy, address, state: Mutex::default() }
     }
 
     pub fn is_service(&self) -> bool {

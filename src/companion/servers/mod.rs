@@ -11,8 +11,10 @@ pub mod service;
 mod toolbox;
 
 pub use chat_link::{ChatLinkError, ChatLinkRoute, LinkOffer};
-pub use connection::{ChildCommand, McpConnection, McpError, ServerAddress};
+pub use connection::{ChildCommand, McpConnection, McpError, ServerAddress, ToolPolicy};
 pub use toolbox::{AvailableTool, Toolbox, is_name_character, public_name};
+
+use super::message::Audience;
 
 /// The servers that one person may use.
 #[derive(Clone, Copy)]
@@ -20,10 +22,20 @@ pub struct Servers<'a> {
     /// The rider is fixed in this connection, out of the model's reach.
     pub service: &'a McpConnection,
     pub outside: &'a [McpConnection],
+    pub audience: Audience,
 }
 
 impl<'a> Servers<'a> {
-    pub fn all(&self) -> impl Iterator<Item = &'a McpConnection> {
-        std::iter::once(self.service).chain(self.outside)
+    /// In public, a server with no public tool is not even started.
+    pub fn with_tools(&self) -> impl Iterator<Item = &'a McpConnection> {
+        let is_private = self.audience == Audience::Private;
+        let outside = self.outside.iter();
+        let outside = outside.filter(move |server| is_private || !server.policy.public.is_empty());
+        std::iter::once(self.service).chain(outside)
+    }
+
+    pub fn with_prompts(&self) -> impl Iterator<Item = &'a McpConnection> {
+        let is_private = self.audience == Audience::Private;
+        self.with_tools().filter(move |server| is_private || server.is_service())
     }
 }

@@ -9,7 +9,7 @@ use super::{
     McpConnection, Servers,
     service::{COUNT_ARGUMENT, KEY_ARGUMENT},
 };
-use crate::companion::{live_event::LiveEvent, span::Span};
+use crate::companion::{live_event::LiveEvent, message::Audience, span::Span};
 
 /// OpenAI's limit for the name of a function.
 const MAX_NAME_CHARS: usize = 64;
@@ -33,7 +33,8 @@ pub struct AvailableTool<'a> {
 impl<'a> Toolbox<'a> {
     /// A server that is down costs only its own tools.
     pub async fn discover(servers: Servers<'a>, show: &dyn Fn(LiveEvent<'_>), span: &Span) -> Self {
-        let listings = servers.all().map(async |server| (server, server.list_tools(span).await));
+        let listings =
+            servers.with_tools().map(async |server| (server, server.list_tools(span).await));
         let mut tools = Vec::new();
         for (server, listing) in join_all(listings).await {
             match listing {
@@ -48,11 +49,18 @@ impl<'a> Toolbox<'a> {
                 }
             }
         }
+        if servers.audience == Audience::Public {
+            tools.retain(AvailableTool::is_fit_for_public);
+        }
         Self { tools }
     }
 
     pub fn add_host_tool(&mut self, tool: Tool) {
         self.tools.push(AvailableTool::new(None, tool));
+    }
+
+    pub fn remove_writes(&mut self) {
+        self.tools.retain(|tool| !tool.is_write());
     }
 
     pub fn find(&self, name: &str) -> Option<&AvailableTool<'a>> {
@@ -90,8 +98,15 @@ impl<'a> AvailableTool<'a> {
 
     pub fn needs_confirmation(&self) -> bool {
         let Some(server) = self.server else { return false };
-        let is_safe = server.safe_tools.iter().any(|name| *name == self.listed.name);
+        let is_safe = server.policy.safe.iter().any(|name| *name == self.listed.name);
         self.is_write() && !server.is_service() && !is_safe
+    }
+
+    /// A stranger's yes would protect nobody, so a tool that needs one is never fit.
+    fn is_fit_for_public(&self) -> bool {
+        let Some(server) = self.server.filter(|server| !server.is_service()) else { return true };
+        let is_named = server.policy.public.iter().any(|name| *name == self.listed.name);
+        is_named && !self.needs_confirmation()
     }
 
     /// The model's arguments, with the host's own in place of any that it made up.

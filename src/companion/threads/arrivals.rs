@@ -1,11 +1,15 @@
 //! The ids that channels give messages. They tell a repeated delivery from a new one, and lead from
 //! a quotation to its turn.
 
+use std::collections::HashSet;
+
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    PastTurn, Turn,
-    documents::{ARRIVALS, ThreadDocument, find_one, now_ms},
+    PastTurn, Threads, Turn,
+    documents::{ARRIVALS, ThreadDocument, Writes, find_by_ids, find_one, now_ms},
+    write_deadline,
 };
 use crate::{
     companion::message::ThreadKey,
@@ -44,7 +48,7 @@ impl ThreadDocument for Arrival {
 impl Arrival {
     pub fn new(thread: &ThreadKey, delivery_id: &str, turn_key: &str) -> Self {
         Self {
-            delivery: delivery_of(thread, delivery_id),
+            delivery: delivery_of(&thread.channel, delivery_id),
             received_at: now_ms(),
             turn_key: Some(turn_key.to_owned()),
             is_reply: false,
@@ -56,7 +60,29 @@ impl Arrival {
         thread: &ThreadKey,
         delivery_id: &str,
     ) -> domain::Result<Option<Self>> {
-        find_one(session, &delivery_of(thread, delivery_id)).await
+        find_one(session, &delivery_of(&thread.channel, delivery_id)).await
+    }
+}
+
+impl Threads {
+    /// Those of a channel's deliveries that have been neither stored nor passed over.
+    pub async fn unseen(&self, channel: &str, delivery_ids: &[String]) -> Result<Vec<String>> {
+        let deliveries = Vec::from_iter(delivery_ids.iter().map(|id| delivery_of(channel, id)));
+        let seen: Vec<Arrival> = find_by_ids(&self.store.session().await?, &deliveries).await?;
+        let seen: HashSet<String> = seen.into_iter().map(|arrival| arrival.delivery).collect();
+        let is_unseen = |id: &&String| !seen.contains(&delivery_of(channel, id));
+        Ok(delivery_ids.iter().filter(is_unseen).cloned().collect())
+    }
+
+    /// Notes a delivery that is never to be answered.
+    pub async fn pass_over(&self, channel: &str, delivery_id: &str) -> Result<()> {
+        let noted = self.store.transact("arrivals", write_deadline(), |_| async move {
+            let mut writes = Writes::default();
+            let delivery = delivery_of(channel, delivery_id);
+            writes.put(&Arrival { delivery, received_at: now_ms(), ..Arrival::default() })?;
+            Ok(writes.stage(()))
+        });
+        Ok(noted.await?)
     }
 }
 
@@ -80,6 +106,6 @@ pub(super) async fn words_of(
     Ok(Some(words).filter(|words| !words.is_empty()))
 }
 
-fn delivery_of(thread: &ThreadKey, delivery_id: &str) -> String {
-    format!("{}:{delivery_id}", thread.channel)
+fn delivery_of(channel: &str, delivery_id: &str) -> String {
+    format!("{channel}:{delivery_id}")
 }

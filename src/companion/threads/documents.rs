@@ -33,11 +33,13 @@ pub const ARRIVALS: CollectionSpec =
 /// Counts of a day's messages, owned by a rider or by a channel.
 pub const USAGE: CollectionSpec =
     collection("companion_usage", Retention::For(DAY.saturating_mul(2)));
+/// What a bot keeps of its own account, such as its login, owned by its channel.
+pub const ACCOUNTS: CollectionSpec = collection("companion_accounts", Retention::UntilDeleted);
 pub const META: CollectionSpec = unowned_collection("companion_meta");
 const LOCKS: CollectionSpec = unowned_collection("companion_locks");
 
-pub const DATA_COLLECTIONS: [CollectionSpec; 8] =
-    [ARRIVALS, USAGE, PAST_TURNS, HISTORIES, FILES, OUTBOX, INBOX, JOBS];
+pub const DATA_COLLECTIONS: [CollectionSpec; 9] =
+    [ACCOUNTS, ARRIVALS, USAGE, PAST_TURNS, HISTORIES, FILES, OUTBOX, INBOX, JOBS];
 
 pub static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema {
     collections: DATA_COLLECTIONS.into_iter().chain([LOCKS, META]).collect(),

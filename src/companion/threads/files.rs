@@ -47,7 +47,7 @@ impl Lease<'_> {
         let content = Binary { subtype: BinarySubtype::Generic, bytes };
         let stored = StoredFile { key, thread_id: self.job.thread.id(), media_type, content };
         self.write(async |_, _, writes| writes.put(&stored)).await?;
-        Ok(FileHandle { key: stored.key, name })
+        Ok(FileHandle { key: stored.key, name, description: None })
     }
 
     pub async fn load_file(&self, handle: &FileHandle) -> Result<Option<MediaFile>> {

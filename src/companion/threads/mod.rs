@@ -4,6 +4,7 @@
 //! holder of a thread's [`Lease`] changes that thread, so any process can go on where a killed one
 //! stopped.
 
+mod accounts;
 mod allowance;
 mod archive;
 mod arrivals;
@@ -29,6 +30,7 @@ use anyhow::Result;
 use tempfile::TempDir;
 use tokio::{sync::Notify, time::Instant};
 
+pub use accounts::AccountStore;
 pub use allowance::{Allowance, AllowanceSpent};
 pub use archive::ThreadArchive;
 pub use documents::now_ms;

@@ -20,6 +20,9 @@ pub struct OutgoingMessage {
     turn_key: String,
     /// When it was written, in milliseconds since 1970. No two of one reply share one.
     pub position: i64,
+    /// How many messages of its reply come before it. Their positions are just below its own.
+    #[serde(default)]
+    pub place: u32,
     pub part: ReplyPart,
     /// That of the message that this answers.
     pub reply_to: Option<String>,
@@ -49,12 +52,14 @@ pub(super) fn add_to_outbox(
     turn: &Turn,
     parts: &[ReplyPart],
 ) -> domain::Result<()> {
-    for (position, part) in (now_ms()..).zip(parts) {
+    let written_at = now_ms();
+    for (place, part) in (0..).zip(parts) {
         writes.insert(&OutgoingMessage {
             key: random_key(),
             thread_id: turn.thread_id.clone(),
             turn_key: turn.key.clone(),
-            position,
+            position: written_at + i64::from(place),
+            place,
             part: part.clone(),
             reply_to: turn.reply_to.clone(),
             failed_attempts: 0,

@@ -7,7 +7,7 @@ use bson::Document;
 
 use super::{
     History, Job, ThreadStoreFlags,
-    documents::{DATA_COLLECTIONS, HISTORIES, JOBS, ThreadDocument, find_one, parse_all},
+    documents::{ACCOUNTS, DATA_COLLECTIONS, HISTORIES, JOBS, ThreadDocument, find_one, parse_all},
     location, write_deadline,
 };
 use crate::{
@@ -36,7 +36,9 @@ pub async fn move_file_to(mongodb: &Store, flags: &ThreadStoreFlags, scope: &str
         documents.retain(|document| {
             let is_listed = |field| document.string(field).is_some_and(|id| owners.contains(&id));
             let is_arrival = document.string("delivery").is_some_and(|id| id.starts_with(scope));
-            is_listed("_id") || is_listed("owner") || is_arrival
+            let is_account = collection.name == ACCOUNTS.name
+                && document.string("owner").is_some_and(|channel| channel == scope);
+            is_listed("_id") || is_listed("owner") || is_arrival || is_account
         });
         for batch in documents.chunks(COPY_BATCH) {
             insert_missing(mongodb, collection, batch).await?;

@@ -56,6 +56,9 @@ pub struct TurnProgress {
     pub has_failed: bool,
     /// It had something forgotten, and so is not kept.
     pub is_forgotten: bool,
+    /// It is public, and the model has been shown other people's posts. It is not kept, so that
+    /// their words reach no later turn.
+    pub has_others_posts: bool,
     /// The service could not say what had been forgotten, so it was answered without older turns.
     pub is_unchecked: bool,
     /// The facts that were picked out of it, so that it is forgotten with any of them.
@@ -172,8 +175,18 @@ impl Turn {
         self.end_with(notice);
     }
 
+    /// Ends the turn so that nothing is posted. Its reactions still go.
+    pub fn end_in_silence(&mut self) {
+        let progress = &mut self.progress;
+        progress.rounds.iter_mut().for_each(|round| round.text.clear());
+        progress.notices.clear();
+        progress.attachments.retain(|part| matches!(part, ReplyPart::Reaction { .. }));
+        progress.is_answered = true;
+    }
+
     pub fn is_worth_keeping(&self) -> bool {
-        self.progress.request.is_some() && !self.progress.is_forgotten
+        let TurnProgress { request, is_forgotten, has_others_posts, .. } = &self.progress;
+        request.is_some() && !is_forgotten && !has_others_posts
     }
 
     /// All that the rider is to read.

@@ -50,18 +50,20 @@ impl<C: Channel> Worker<'_, C> {
         let thread = &lease.job.thread;
         self.admit(lease, turn).await?;
         if turn.progress.is_answered {
-            return lease.finish_turn(turn, &reply_parts::<C>(turn), None).await;
+            return lease.finish_turn(turn, &reply_parts::<C>(thread, turn), None).await;
         }
 
         let is_private = thread.audience == Audience::Private;
+        // In public it is the tools that the operator names, and not the people.
         let has_outside =
-            is_private && self.admission.may_use_outside_servers(&turn.sender_ids(thread));
+            !is_private || self.admission.may_use_outside_servers(&turn.sender_ids(thread));
         let outside = if has_outside { self.outside_servers } else { &[] };
         let span = self.span_for_message();
         let context = TurnContext {
             companion: self.companion,
             lease,
-            servers: Servers { service, outside },
+            servers: Servers { service, outside, audience: thread.audience },
+            post_search: self.channel.post_search(),
             limits: &C::LIMITS,
             allowance: self.allowance_of(lease, turn),
             show: &|event| self.channel.show(event),
@@ -83,7 +85,8 @@ impl<C: Channel> Worker<'_, C> {
                 });
                 let extracts = self.companion.extracts_facts && is_private && may_hold_facts(turn);
                 let unread = UnreadTurn { key: turn.key.clone(), traceparent: span.traceparent() };
-                lease.finish_turn(turn, &reply_parts::<C>(turn), extracts.then_some(&unread)).await
+                let reply = reply_parts::<C>(thread, turn);
+                lease.finish_turn(turn, &reply, extracts.then_some(&unread)).await
             }
         }
     }
@@ -123,11 +126,17 @@ impl<C: Channel> Worker<'_, C> {
         }
         let is_counted = turn.progress.request.is_some() || has_transcript(&turn.parts);
         let is_free = is_built_in_command(&turn.own_words()) || !self.can_make_out(&turn.parts);
+        // In public nothing is free, and a refusal is silent, or two bots could go on for ever.
+        let is_public = lease.job.thread.is_public();
         if !is_counted
-            && !is_free
+            && (is_public || !is_free)
             && let Some(spent) = lease.spend(&turn.key, self.allowance_of(lease, turn)).await?
         {
             turn.abandon(admission::refusal_for(spent));
+            if is_public {
+                tracing::warn!("a post on {} is not answered, as an allowance is spent", C::TITLE);
+                turn.end_in_silence();
+            }
         }
         Ok(())
     }

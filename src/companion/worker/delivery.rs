@@ -67,6 +67,9 @@ impl<C: Channel> Worker<'_, C> {
         let content = match (&message.part, &file) {
             (ReplyPart::Text { text, styles }, _) => OutgoingContent::Text { text, styles },
             (ReplyPart::Pin(pin), _) => OutgoingContent::Pin(pin),
+            (ReplyPart::Reaction { kind }, _) => {
+                return Ok(self.channel.react(message, *kind).await.map(|()| None));
+            }
             (ReplyPart::VoiceNote(_), Some(file)) => OutgoingContent::VoiceNote(file),
             (ReplyPart::Picture(_), Some(file)) => OutgoingContent::Picture(file),
             (ReplyPart::File(_), Some(file)) => OutgoingContent::File(file),
@@ -82,6 +85,7 @@ async fn give_up_on(lease: &Lease<'_>, message: &OutgoingMessage) -> Result<()> 
         ReplyPart::Text { .. } => return lease.discard_outbox().await,
         // Its words have gone as text.
         ReplyPart::VoiceNote(_) => return lease.remove_outgoing(message, None).await,
+        ReplyPart::Reaction { .. } => return lease.remove_outgoing(message, None).await,
         ReplyPart::Picture(_) => "I could not send the picture.".to_owned(),
         ReplyPart::File(file) => format!("I could not send {}.", file.name),
         ReplyPart::Pin(pin) => {

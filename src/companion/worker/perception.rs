@@ -48,7 +48,7 @@ impl<C: Channel> Worker<'_, C> {
             MessagePart::Text { text }
             | MessagePart::Transcript { text }
             | MessagePart::Quote { text } => !text.trim().is_empty(),
-            MessagePart::Location(_) => true,
+            MessagePart::Location(_) | MessagePart::EarlierPosts { .. } => true,
             MessagePart::Audio(_) => senses.hearing.is_some(),
             MessagePart::Image(_) => senses.seeing.is_some(),
             MessagePart::File(reference) => is_text_file(reference),
@@ -229,6 +229,9 @@ fn line_of_words(part: &MessagePart) -> Option<String> {
         MessagePart::Quote { text } => {
             let quoted = json!(tokens::truncate(text, MAX_QUOTE_TOKENS));
             Some(format!("[In reply to, or forwarding: {quoted}]"))
+        }
+        MessagePart::EarlierPosts { posts } => {
+            Some(format!("[The posts above this one, the nearest first: {}]", json!(posts)))
         }
         MessagePart::Location(MapPin { latitude, longitude, name, address }) => {
             let mut line = format!("[A map pin at latitude {latitude}, longitude {longitude}");

@@ -7,11 +7,14 @@ use crate::companion::{
     channel::Channel,
     formatting::FormattedText,
     live_event::LiveEvent,
-    message::{ReplyPart, has_transcript},
+    message::{ReplyPart, ThreadKey, has_transcript},
     span::Span,
     split::split_text,
     threads::{Lease, Turn, join_paragraphs},
 };
+
+/// A stranger must not be able to have the companion flood a thread.
+const MAX_PUBLIC_MESSAGES: usize = 20;
 
 impl<C: Channel> Worker<'_, C> {
     /// Speaks the model's words, if the turn calls for that. If it fails, they only go as text.
@@ -49,7 +52,7 @@ impl<C: Channel> Worker<'_, C> {
 }
 
 /// The words come first, so that no medium can hold them up.
-pub(super) fn reply_parts<C: Channel>(turn: &Turn) -> Vec<ReplyPart> {
+pub(super) fn reply_parts<C: Channel>(thread: &ThreadKey, turn: &Turn) -> Vec<ReplyPart> {
     let mut words = if C::LIMITS.shows_live_text {
         FormattedText::default()
     } else if C::LIMITS.shows_formatting {
@@ -62,6 +65,10 @@ pub(super) fn reply_parts<C: Channel>(turn: &Turn) -> Vec<ReplyPart> {
     words.text += &join_paragraphs(&turn.progress.notices);
 
     let mut parts = text_parts::<C>(&words);
+    if thread.is_public() && parts.len() > MAX_PUBLIC_MESSAGES {
+        parts.truncate(MAX_PUBLIC_MESSAGES - 1);
+        parts.push(ReplyPart::text("[That was too long to post in full.]"));
+    }
     parts.extend(turn.progress.attachments.iter().cloned());
     parts
 }
@@ -69,7 +76,7 @@ pub(super) fn reply_parts<C: Channel>(turn: &Turn) -> Vec<ReplyPart> {
 pub(super) fn text_parts<C: Channel>(words: &FormattedText) -> Vec<ReplyPart> {
     let mut parts = Vec::new();
     let mut end = 0;
-    for text in split_text(&words.text, C::LIMITS.max_text_units) {
+    for text in split_text(&words.text, C::LIMITS.max_text) {
         let start = end + words.text[end..].find(text).unwrap_or_default();
         end = start + text.len();
         parts.push(ReplyPart::Text {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::rig::*;
+use super::rig::{bluesky::Bluesky, *};
 use crate::support::{Value, eventually, json};
 
 const ANA: i64 = 1;
@@ -206,3 +206,4 @@ macro_rules! conversations {
 
 conversations!(telegram, BotApi, a_question_survives_a_kill, linking_survives_a_kill);
 conversations!(whatsapp, CloudApi, a_question_survives_a_kill, linking_survives_a_kill);
+conversations!(bluesky, Bluesky);

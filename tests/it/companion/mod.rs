@@ -1,6 +1,7 @@
 //! The companion, against the real service, a scripted model and stand-ins for the channels.
 
 mod allowances;
+mod bluesky;
 mod budget;
 mod chat;
 mod conversations;

@@ -18,6 +18,7 @@ use crate::companion::{
     media::DownloadError,
     message::{MediaReference, ThreadKey},
     settings::BotFlags,
+    split::TextLimit,
     threads::OutgoingMessage,
     web::parse_url,
     worker::Admission,
@@ -119,7 +120,7 @@ impl Channel for Telegram {
     const TITLE: &'static str = "Telegram";
     const RIDER_PREFIX: &'static str = "tg-";
     const LIMITS: ChannelLimits = ChannelLimits {
-        max_text_units: 4_096,
+        max_text: TextLimit::Utf16Units(4_096),
         shows_live_text: false,
         shows_formatting: true,
         media: MediaLimits {
@@ -127,6 +128,7 @@ impl Channel for Telegram {
             picture_bytes: Some(10 << 20),
             file_bytes: Some(50 << 20),
             sends_pins: true,
+            sends_reactions: false,
         },
         how_to_confirm: "\nAnswer yes or no.",
         time_to_confirm: Some(Duration::from_secs(600)),

@@ -16,6 +16,7 @@ use crate::companion::{
     live_event::LiveEvent,
     media::{DownloadError, MAX_FILE_BYTES, MediaFile},
     message::{MediaReference, ThreadKey},
+    split::TextLimit,
     threads::OutgoingMessage,
 };
 
@@ -91,7 +92,7 @@ impl Channel for Terminal {
     const TITLE: &'static str = "the terminal";
     const RIDER_PREFIX: &'static str = "";
     const LIMITS: ChannelLimits = ChannelLimits {
-        max_text_units: usize::MAX,
+        max_text: TextLimit::Utf16Units(usize::MAX),
         shows_live_text: true,
         shows_formatting: false,
         media: MediaLimits {
@@ -99,6 +100,7 @@ impl Channel for Terminal {
             picture_bytes: Some(MAX_FILE_BYTES),
             file_bytes: Some(MAX_FILE_BYTES),
             sends_pins: false,
+            sends_reactions: false,
         },
         how_to_confirm: " [y/N]",
         time_to_confirm: None,

@@ -23,6 +23,7 @@ use crate::{
         media::DownloadError,
         message::{MediaReference, ThreadKey},
         settings::BotFlags,
+        split::TextLimit,
         threads::OutgoingMessage,
         web::parse_url,
         worker::Admission,
@@ -117,7 +118,7 @@ impl Channel for WhatsApp {
     const RIDER_PREFIX: &'static str = "wa-";
     const LIMITS: ChannelLimits = ChannelLimits {
         // This leaves room for the markers of styles and the addresses of links.
-        max_text_units: outgoing::MAX_TEXT_UNITS - 300,
+        max_text: TextLimit::Utf16Units(outgoing::MAX_TEXT_UNITS - 300),
         shows_live_text: false,
         shows_formatting: true,
         media: MediaLimits {
@@ -125,6 +126,7 @@ impl Channel for WhatsApp {
             picture_bytes: Some(5_000_000),
             file_bytes: Some(100_000_000),
             sends_pins: true,
+            sends_reactions: false,
         },
         how_to_confirm: "\nAnswer yes or no.",
         time_to_confirm: Some(Duration::from_secs(600)),

@@ -8,7 +8,10 @@ use super::{
     person::is_phone_number,
 };
 use crate::companion::{
-    channel::OutgoingContent, media::MediaFile, message::MapPin, split::split_text,
+    channel::OutgoingContent,
+    media::MediaFile,
+    message::MapPin,
+    split::{TextLimit, split_text},
 };
 
 pub const MAX_TEXT_UNITS: usize = 4_096;
@@ -31,7 +34,9 @@ pub async fn send(
         OutgoingContent::Text { text, styles } => {
             let mut message_id = None;
             // It is one message, unless the addresses of many links have made it too long.
-            for body in split_text(&with_markers(text, styles), MAX_TEXT_UNITS) {
+            for body in
+                split_text(&with_markers(text, styles), TextLimit::Utf16Units(MAX_TEXT_UNITS))
+            {
                 // With no preview, nobody fetches a link in it.
                 message_id = send("text", json!({ "body": body, "preview_url": false })).await?;
             }

@@ -10,7 +10,7 @@ use tokio::task::block_in_place;
 use crate::{
     companion::{
         message::{MessagePart, ReplyPart, ThreadKey},
-        split::split_text,
+        split::{TextLimit, split_text},
         threads::{
             History, Job, JobTask, Turn,
             arrivals::Arrival,
@@ -26,7 +26,7 @@ use crate::{
 /// It is stored with the documents, so that tables which outlive a crash are not converted twice.
 const DONE_MARKER: &str = "format-1-converted";
 /// Format 1 counted the parts of a reply that it had sent, at Telegram's length.
-const PART_UNITS: usize = 4_096;
+const PART_LIMIT: TextLimit = TextLimit::Utf16Units(4_096);
 
 #[derive(Default)]
 struct OldTables {
@@ -182,7 +182,7 @@ impl OldTurn {
     fn unsent_parts(&self, turn: &Turn) -> Result<Vec<ReplyPart>> {
         let delivery: OldDelivery = serde_json::from_str(&self.progress).map_err(damaged)?;
         let reply = turn.reply();
-        let unsent = split_text(&reply, PART_UNITS).into_iter().skip(delivery.parts_sent);
+        let unsent = split_text(&reply, PART_LIMIT).into_iter().skip(delivery.parts_sent);
         Ok(unsent.map(ReplyPart::text).collect())
     }
 }

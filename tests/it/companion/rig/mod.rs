@@ -1,5 +1,6 @@
 //! A service, a scripted model, and the companion's processes between them. All are on loopback.
 
+pub mod bluesky;
 mod bot_api;
 mod cloud_api;
 mod form;
