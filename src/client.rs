@@ -1,8 +1,14 @@
 //! Reaching a running service as an MCP client. It knows nothing of the server's insides.
 
+use std::sync::OnceLock;
+
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use reqwest::header::{self, HeaderName, HeaderValue};
+use reqwest::{
+    StatusCode,
+    header::{self, HeaderName, HeaderValue},
+    redirect::Policy,
+};
 use rmcp::{
     RoleClient,
     model::ProtocolVersion,
@@ -14,6 +20,8 @@ use rmcp::{
 use url::Url;
 
 use crate::domain::USER_AGENT;
+
+const MAX_REDIRECTS: usize = 10;
 
 pub type Client = RunningService<RoleClient, ()>;
 
@@ -40,6 +48,29 @@ pub fn lifecycle() -> ClientLifecycleMode {
     ClientLifecycleMode::Auto { preferred_versions, legacy_version: None }
 }
 
+/// It behaves as rmcp's own. Building one reads all the system's certificates, which a bot cannot
+/// afford for each turn.
+fn shared_http_client() -> reqwest::Result<reqwest::Client> {
+    static CLIENT: OnceLock<reqwest::Client> = OnceLock::new();
+    if let Some(client) = CLIENT.get() {
+        return Ok(client.clone());
+    }
+    // Any other redirect would lose the request's body, or take its headers to another host.
+    let redirects = Policy::custom(|attempt| {
+        let keeps_body = matches!(
+            attempt.status(),
+            StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+        );
+        let is_same_origin =
+            attempt.previous().iter().all(|url| url.origin() == attempt.url().origin());
+        let may_follow = keeps_body && is_same_origin && attempt.previous().len() <= MAX_REDIRECTS;
+        if may_follow { attempt.follow() } else { attempt.stop() }
+    });
+    let client =
+        reqwest::Client::builder().pool_max_idle_per_host(0).redirect(redirects).build()?;
+    Ok(CLIENT.get_or_init(|| client).clone())
+}
+
 impl Endpoint {
     /// The address of `/mcp`. A URL that was given with no path gets that one.
     pub fn address(&self) -> String {
@@ -59,7 +90,7 @@ impl Endpoint {
                 .context("that rider id cannot be sent")?;
             config.custom_headers.insert(self.user_header.clone(), header_value);
         }
-        let transport = StreamableHttpClientTransport::from_config(config);
+        let transport = StreamableHttpClientTransport::with_client(shared_http_client()?, config);
 
         // In rmcp, `()` is the client that answers no request from the server.
         let connected = ().serve_with_lifecycle(transport, lifecycle()).await;
@@ -76,7 +107,7 @@ impl Endpoint {
     ) -> reqwest::Result<reqwest::RequestBuilder> {
         let http = reqwest::Client::builder()
             .user_agent(USER_AGENT)
-            .redirect(reqwest::redirect::Policy::none())
+            .redirect(Policy::none())
             .timeout(std::time::Duration::from_secs(15))
             .build()?;
         let url = format!("{}/{route}", self.address().trim_end_matches('/'));

@@ -8,7 +8,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -51,6 +51,11 @@ def json_server(answer: Callable[[str, Json | None], Json | bytes | None]) -> It
                 value = json.dumps(value).encode()
             self.end_headers()
             self.wfile.write(value)
+
+        def handle(self) -> None:
+            # A companion that is killed leaves its requests behind.
+            with suppress(ConnectionError):
+                super().handle()
 
         def log_message(self, *_: object) -> None:
             pass

@@ -1,6 +1,6 @@
 //! Media, quotations, formatting and the limits on sending, on WhatsApp.
 
-use super::rig::*;
+use super::{outside::filesystem_server, rig::*};
 use crate::support::{column, eventually, json};
 
 const ANA: i64 = 1;
@@ -47,6 +47,35 @@ async fn media_go_both_ways_and_the_token_goes_to_no_other_host() {
     api.sends(ANA, json!({ "type": "image", "image": image }));
     assert_has(&api.replies(ANA, 3).await[2], "I could not see your picture");
     assert!(elsewhere.requests("").is_empty());
+}
+
+#[tokio::test]
+async fn a_file_arrives_as_a_document_or_the_rider_is_told_that_it_cannot() {
+    let Some(program) = filesystem_server().await else { return };
+    let (rig, api, folder) =
+        (Rig::new().await, CloudApi::start().await, tempfile::tempdir().unwrap());
+    let names = ["clips.zip", "trip.pdf", "tricks.csv"];
+    for name in names {
+        std::fs::write(folder.path().join(name), name).unwrap();
+    }
+    let config = rig.mcp_json(json!({ "files": { "command": program, "args": [folder.path()] } }));
+    rig.model.will([
+        calls(
+            names.map(|name| {
+                ("files__read_media_file", json!({ "path": folder.path().join(name) }))
+            }),
+        ),
+        calls(names.map(|name| ("send_file", json!({ "name": name })))),
+    ]);
+    let _running = api.bot(&rig, &[("COMPANION_MCP_CONFIG", &config)]).await;
+    api.writes(ANA, "Get me my files");
+
+    let sent = api.sent(4).await;
+    assert_eq!(api.sent_to(ANA), ["ok", "I could not send clips.zip."]);
+    for (message, name) in sent[2..].iter().zip(&names[1..]) {
+        assert_eq!(message["document"]["filename"], *name);
+        assert_eq!(api.file(&message["document"]["id"]).text(), *name);
+    }
 }
 
 #[tokio::test]
