@@ -10,7 +10,7 @@
 
 use super::{
     Centre, PlaceProblem, PlaceSearch,
-    area_filter::area_facet,
+    area_filter::{area_facet, city_facet},
     centre::{DAY_TRIP_KM, IN_TOWN_KM, NEAR_TOWN_KM, within},
     matches::PlacedMatches,
     mention::{self, Mention, WELL_KNOWN_POPULATION},
@@ -196,8 +196,16 @@ impl<'a, R: Indexed> PlaceSearch<'a, '_, R> {
         let town_km = place.radius_km().max(IN_TOWN_KM);
         let says_what = text.words.iter().any(|word| word.role > WordRole::Noise);
         let km = if says_what { DAY_TRIP_KM } else { town_km.max(AROUND_TOWN_KM) };
-        let found = self.find_within(km, &centre, text);
+        let mut found = self.find_within(km, &centre, text);
+        // A bare "Ischgl" asks for that resort, which the one in the next valley is not.
+        found.approximate |= !says_what && !self.has_record_in_city(place.name);
         PlacedMatches { exact_within_km: town_km, ..PlacedMatches::new(found, Some(centre)) }
+    }
+
+    fn has_record_in_city(&self, city: &str) -> bool {
+        let mut filter = self.filter.clone();
+        filter.facets.push(vec![city_facet(city)]);
+        self.index.has_match(&SearchText::default(), &filter)
     }
 
     fn around(&self, centre: Centre, text: &SearchText) -> PlacedMatches<'a, R> {

@@ -72,7 +72,7 @@ impl<R: Indexed> SearchIndex<R> {
 
     /// Takes the first two steps.
     pub fn find_exactly(&self, text: &SearchText, filter: &Filter<R>) -> Found<'_, R> {
-        let as_written = Found::exact(self.matches(&text.every_word_query::<R>(), filter));
+        let mut as_written = Found::exact(self.matches(&text.every_word_query::<R>(), filter));
         let has_noise = text.words.iter().any(|word| word.role == WordRole::Noise);
         if !has_noise || as_written.names_a_record() {
             return as_written;
@@ -80,6 +80,11 @@ impl<R: Indexed> SearchIndex<R> {
         let essential = with_noise_optional(text);
         // If the whole query is noise then everything matches, which is hardly what was asked.
         let approximate = text.exact_key.is_some() && words_that_count(&essential) == 0;
+        // Nor is such a query, like "Higher", answered by a description that happens to have it.
+        as_written.approximate = approximate
+            && !self
+                .words_missing_from_best(&as_written.matches, text, QueryWord::is_noise)
+                .is_empty();
         let matches = self.matches(&essential.every_word_query::<R>(), filter);
         let ignored_words = self.words_missing_from_best(&matches, text, QueryWord::is_noise);
         let quiet = Found { matches, approximate, ignored_words };
