@@ -128,13 +128,13 @@ def run_chat(folder: Path, settings: Mapping[str, str], lines: Sequence[str]) ->
 
 
 @contextmanager
-def llama_server(model: Path, options: Sequence[str]) -> Iterator[str]:
+def llama_server(model: Path, options: Sequence[str], log: Path) -> Iterator[str]:
     """Runs llama.cpp on loopback, and yields the address of its API."""
     port = rig.free_port()
     origin = f"http://127.0.0.1:{port}"
-    steady = ["--temp", "0", "--threads", "1", "--parallel", "1", "--ctx-size", "8192"]
+    steady = ["--temp", "0", "--threads", "1", "--parallel", "1"]
     command = ["llama-server", "--model", str(model), "--port", str(port), *steady, *options]
-    with rig.scratch() as folder, rig.running(rig.Process(command, folder / "log")) as server:
+    with rig.running(rig.Process(command, log)) as server:
         server.wait_for("llama.cpp", lambda: rig.answers_ok(f"{origin}/health"))
         yield f"{origin}/v1"
 

@@ -1,4 +1,7 @@
-"""Offers a real llama.cpp all the service's tools, from which it must build a grammar."""
+"""Has a real llama.cpp build its grammar from all the tools that the companion offers.
+
+When it cannot, it only logs that, and answers with no grammar. So this reads its log.
+"""
 
 import argparse
 import json
@@ -7,25 +10,44 @@ import urllib.request
 from pathlib import Path
 
 import rig
-from checks.companion.harness import llama_server, run_chat
+from checks.calls import Json
+from checks.companion import harness
 from checks.verdict import expect
 
+TOO_LONG = {"type": "object", "properties": {"notes": {"type": "string", "maxLength": 2000}}}
+FAULTY_TOOL = {"type": "function", "function": {"name": "note", "parameters": TOO_LONG}}
 
-def refusal_of_max_length(url: str, max_length: int) -> str:
-    """What the server says against a tool with this limit, or nothing if it takes the tool."""
-    properties = {"notes": {"type": "string", "maxLength": max_length}}
-    function = {"name": "note", "parameters": {"type": "object", "properties": properties}}
-    body = {
-        "messages": [{"role": "user", "content": "Hi"}],
-        "tools": [{"type": "function", "function": function}],
-    }
-    headers = {"content-type": "application/json"}
-    request = urllib.request.Request(f"{url}/chat/completions", json.dumps(body).encode(), headers)
-    try:
-        urllib.request.urlopen(request, timeout=120).close()
-    except urllib.error.HTTPError as error:
-        return error.read().decode()
-    return ""
+
+def offered_tools() -> list[Json]:
+    model = harness.ScriptedModel()
+    with (
+        rig.scratch() as folder,
+        rig.replicas(1, {}) as [service],
+        harness.json_server(model.answer) as origin,
+    ):
+        # The window is stated as large, so that no tool is left out or shortened.
+        window = {"COMPANION_CONTEXT_TOKENS": "100000"}
+        harness.run_chat(
+            folder, {"MCP_URL": service.url, "OPENAI_BASE_URL": origin, **window}, ["Hi"]
+        )
+    return list(model.prompts.get_nowait().request["tools"])
+
+
+def builds_grammar(model: Path, template: str, tools: list[Json]) -> bool:
+    # The grammar is built before the prompt is found too long, which spares reading the prompt.
+    options = ["--chat-template-file", template, "--ctx-size", "256", "--no-warmup"]
+    body = json.dumps({"messages": [{"role": "user", "content": "Hi"}], "tools": tools})
+    with rig.scratch() as folder:
+        log = folder / "log"
+        with harness.llama_server(model, options, log) as url:
+            try:
+                urllib.request.urlopen(
+                    f"{url}/chat/completions", body.encode(), timeout=120
+                ).close()
+            except urllib.error.HTTPError as error:
+                refusal = error.read().decode()
+                expect("only the prompt's size is refused", "exceed_context" in refusal, refusal)
+        return "failed to parse grammar" not in log.read_text(errors="replace")
 
 
 def main() -> None:
@@ -33,22 +55,10 @@ def main() -> None:
     parser.add_argument("model", type=Path)
     parser.add_argument("template", help="a chat template that has a place for tools")
     arguments = parser.parse_args()
-    options = ["--chat-template-file", arguments.template, "--n-predict", "8"]
-
-    with (
-        rig.scratch() as folder,
-        llama_server(arguments.model, options) as url,
-        rig.replicas(1, {}) as [service],
-    ):
-        print(f"A maxLength of 2,000: {refusal_of_max_length(url, 2000) or 'accepted'}")
-        # The window is stated as large so that no tool is left out or shortened.
-        settings = {
-            "MCP_URL": service.url,
-            "OPENAI_BASE_URL": url,
-            "COMPANION_CONTEXT_TOKENS": "100000",
-        }
-        shown = run_chat(folder, settings, ["Hi"])
-    expect("the model answers with every tool on offer", "no answer" not in shown, shown)
+    model, template, tools = arguments.model, arguments.template, offered_tools()
+    expect(f"it builds a grammar from {len(tools)} tools", builds_grammar(model, template, tools))
+    is_fault_seen = not builds_grammar(model, template, [*tools, FAULTY_TOOL])
+    expect("it cannot with a maxLength of 2,000 among them", is_fault_seen)
 
 
 main()

@@ -25,7 +25,7 @@ def main() -> None:
     model = ScriptedModel()
     with (
         rig.scratch() as folder,
-        llama_server(arguments.weights / "model.gguf", options) as vision_url,
+        llama_server(arguments.weights / "model.gguf", options, folder / "log") as vision_url,
         rig.replicas(1, {}) as [service],
         json_server(model.answer) as origin,
     ):
