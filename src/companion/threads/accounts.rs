@@ -48,7 +48,7 @@ impl AccountStore {
 
     /// An entry that cannot be read as a `T` counts as absent.
     pub async fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let session = self.store.session().await?;
+        let session = self.store.session();
         let entry: Option<AccountEntry> = find_one(&session, &self.key_of(name)).await?;
         Ok(entry.and_then(|entry| serde_json::from_str(&entry.json).ok()))
     }

@@ -68,7 +68,7 @@ impl Threads {
     /// Those of a channel's deliveries that have been neither stored nor passed over.
     pub async fn unseen(&self, channel: &str, delivery_ids: &[String]) -> Result<Vec<String>> {
         let deliveries = Vec::from_iter(delivery_ids.iter().map(|id| delivery_of(channel, id)));
-        let seen: Vec<Arrival> = find_by_ids(&self.store.session().await?, &deliveries).await?;
+        let seen: Vec<Arrival> = find_by_ids(&self.store.session(), &deliveries).await?;
         let seen: HashSet<String> = seen.into_iter().map(|arrival| arrival.delivery).collect();
         let is_unseen = |id: &&String| !seen.contains(&delivery_of(channel, id));
         Ok(delivery_ids.iter().filter(is_unseen).cloned().collect())
