@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::{session::Session, xrpc::XrpcError};
+use super::{session::BlueskySession, xrpc::XrpcError};
 use crate::companion::{split::TextLimit, web::parse_url};
 
 const MAX_TAG: TextLimit = TextLimit::Graphemes { count: 64, bytes: 640 };
@@ -12,25 +12,29 @@ const OPENING_MARKS: [char; 7] = ['(', '[', '<', '"', '\'', '“', '‘'];
 const CLOSING_MARKS: &str = ".,;:!?)]>\"'”’…。、！？";
 
 #[derive(Debug, PartialEq)]
-enum Feature<'a> {
+enum FacetFeature<'a> {
     Link(&'a str),
     Mention(&'a str),
     Tag(&'a str),
 }
 
 /// A handle that is nobody's, or is of someone who is blocked, stays text.
-pub async fn facets_of(session: &Session, text: &str) -> Result<Vec<Value>, XrpcError> {
+pub async fn facets_of(session: &BlueskySession, text: &str) -> Result<Vec<Value>, XrpcError> {
     let mut facets = Vec::new();
     for (bytes, feature) in features_in(text) {
         let feature = match feature {
-            Feature::Link(uri) => json!({ "$type": "app.bsky.richtext.facet#link", "uri": uri }),
-            Feature::Tag(tag) => json!({ "$type": "app.bsky.richtext.facet#tag", "tag": tag }),
-            Feature::Mention(handle) => match session.profile_of(&handle.to_lowercase()).await? {
-                Some(person) if !person.is_blocked_or_muted() => {
-                    json!({ "$type": "app.bsky.richtext.facet#mention", "did": person.did })
+            FacetFeature::Link(uri) => {
+                json!({ "$type": "app.bsky.richtext.facet#link", "uri": uri })
+            }
+            FacetFeature::Tag(tag) => json!({ "$type": "app.bsky.richtext.facet#tag", "tag": tag }),
+            FacetFeature::Mention(handle) => {
+                match session.profile_of(&handle.to_lowercase()).await? {
+                    Some(person) if !person.is_blocked_or_muted() => {
+                        json!({ "$type": "app.bsky.richtext.facet#mention", "did": person.did })
+                    }
+                    _ => continue,
                 }
-                _ => continue,
-            },
+            }
         };
         let index = json!({ "byteStart": bytes.start, "byteEnd": bytes.end });
         facets.push(json!({ "index": index, "features": [feature] }));
@@ -38,7 +42,7 @@ pub async fn facets_of(session: &Session, text: &str) -> Result<Vec<Value>, Xrpc
     Ok(facets)
 }
 
-fn features_in(text: &str) -> Vec<(Range<usize>, Feature<'_>)> {
+fn features_in(text: &str) -> Vec<(Range<usize>, FacetFeature<'_>)> {
     let mut features = Vec::new();
     let mut offset = 0;
     for word in text.split_inclusive(char::is_whitespace) {
@@ -55,21 +59,21 @@ fn features_in(text: &str) -> Vec<(Range<usize>, Feature<'_>)> {
 }
 
 /// Returns its length in bytes too.
-fn feature_at_start(word: &str) -> Option<(usize, Feature<'_>)> {
+fn feature_at_start(word: &str) -> Option<(usize, FacetFeature<'_>)> {
     if let Some(rest) = word.strip_prefix('@') {
         let is_of_handle = |it: char| it.is_ascii_alphanumeric() || matches!(it, '.' | '-');
         let handle = rest.split(|it| !is_of_handle(it)).next()?.trim_end_matches(['.', '-']);
-        return handle.contains('.').then_some((1 + handle.len(), Feature::Mention(handle)));
+        return handle.contains('.').then_some((1 + handle.len(), FacetFeature::Mention(handle)));
     }
     if let Some(rest) = word.strip_prefix('#') {
         let tag = rest.trim_end_matches(|it| CLOSING_MARKS.contains(it));
         // "#1" is a number.
         let is_tag = tag.contains(char::is_alphabetic) && MAX_TAG.fits(tag);
-        return is_tag.then_some((1 + tag.len(), Feature::Tag(tag)));
+        return is_tag.then_some((1 + tag.len(), FacetFeature::Tag(tag)));
     }
     let link = without_closing_marks(word);
     let is_link = link.contains("://") && parse_url(link).is_ok();
-    is_link.then_some((link.len(), Feature::Link(link)))
+    is_link.then_some((link.len(), FacetFeature::Link(link)))
 }
 
 /// A bracket that the link itself opened is part of it.
@@ -96,12 +100,15 @@ mod tests {
         assert_eq!(
             Vec::from_iter(marked),
             [
-                ("@ana.bsky.social", Feature::Mention("ana.bsky.social")),
-                ("#kickflip", Feature::Tag("kickflip")),
-                ("https://example.org/a_(b)", Feature::Link("https://example.org/a_(b)")),
-                ("#滑板", Feature::Tag("滑板")),
-                ("https://example.org/?q=1#top", Feature::Link("https://example.org/?q=1#top")),
-                ("@b.test", Feature::Mention("b.test")),
+                ("@ana.bsky.social", FacetFeature::Mention("ana.bsky.social")),
+                ("#kickflip", FacetFeature::Tag("kickflip")),
+                ("https://example.org/a_(b)", FacetFeature::Link("https://example.org/a_(b)")),
+                ("#滑板", FacetFeature::Tag("滑板")),
+                (
+                    "https://example.org/?q=1#top",
+                    FacetFeature::Link("https://example.org/?q=1#top")
+                ),
+                ("@b.test", FacetFeature::Mention("b.test")),
             ]
         );
     }

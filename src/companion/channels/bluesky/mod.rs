@@ -39,7 +39,7 @@ use crate::companion::{
 };
 use polling::{Poller, until_it_works};
 use profile::{Presence, show_presence};
-use session::{Credentials, Session};
+use session::{BlueskyCredentials, BlueskySession};
 
 const TIME_TO_GO_OFFLINE: Duration = Duration::from_secs(5);
 
@@ -76,7 +76,7 @@ impl BlueskyCommand {
         let handle = &credentials.handle.clone();
         let store = AccountStore::open(&self.bot.companion.thread_store(), Bluesky::NAME).await?;
         let is_dry_run = self.dry_run;
-        let bluesky = Bluesky { session: Session::new(credentials, store)?, is_dry_run };
+        let bluesky = Bluesky { session: BlueskySession::new(credentials, store)?, is_dry_run };
         let session = &bluesky.session;
         let interval = self.poll_seconds;
 
@@ -107,7 +107,7 @@ impl BlueskyCommand {
         run_bot(&self.bot, &bluesky, admission, receive, stop).await
     }
 
-    fn credentials(&self) -> Result<Credentials> {
+    fn credentials(&self) -> Result<BlueskyCredentials> {
         let [handle, password] = [&self.handle, &self.app_password]
             .map(|setting| setting.as_deref().map(str::trim).filter(|text| !text.is_empty()));
         let (Some(handle), Some(app_password)) = (handle, password) else {
@@ -115,7 +115,7 @@ impl BlueskyCommand {
                 "set BLUESKY_HANDLE to the bot's handle, and BLUESKY_APP_PASSWORD to an app password"
             );
         };
-        Ok(Credentials {
+        Ok(BlueskyCredentials {
             service: self.service.clone(),
             handle: handle.trim_start_matches('@').to_lowercase(),
             app_password: app_password.to_owned(),
@@ -124,7 +124,7 @@ impl BlueskyCommand {
 }
 
 struct Bluesky {
-    session: Session,
+    session: BlueskySession,
     is_dry_run: bool,
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     facets::facets_of,
-    session::Session,
+    session::BlueskySession,
     views::{PostView, ReplyRef, StrongRef},
 };
 use crate::{
@@ -24,7 +24,7 @@ const POSTS: &str = "app.bsky.feed.post";
 const TID_ALPHABET: &[u8; 32] = b"234567abcdefghijklmnopqrstuvwxyz";
 
 pub async fn post(
-    session: &Session,
+    session: &BlueskySession,
     message: &OutgoingMessage,
     content: OutgoingContent<'_>,
 ) -> Result<(), SendError> {
@@ -48,7 +48,7 @@ pub async fn post(
 }
 
 pub async fn react(
-    session: &Session,
+    session: &BlueskySession,
     message: &OutgoingMessage,
     kind: Reaction,
 ) -> Result<(), SendError> {
@@ -68,7 +68,7 @@ pub async fn react(
 
 /// It is read again for each record, as it may have been deleted or its author blocked meanwhile.
 async fn answered_post(
-    session: &Session,
+    session: &BlueskySession,
     message: &OutgoingMessage,
 ) -> Result<PostView, SendError> {
     let uri = message.reply_to.as_deref().unwrap_or_default();
@@ -80,7 +80,7 @@ async fn answered_post(
 
 /// The last post of the same reply. Some of its messages may have been reactions.
 async fn previous_post(
-    session: &Session,
+    session: &BlueskySession,
     message: &OutgoingMessage,
 ) -> Result<Option<StrongRef>, SendError> {
     for places_back in 1..=message.place {
@@ -92,7 +92,7 @@ async fn previous_post(
 }
 
 async fn create(
-    session: &Session,
+    session: &BlueskySession,
     collection: &str,
     message: &OutgoingMessage,
     mut record: Value,

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 use super::{
     incoming::{NotifiedPost, THREAD_HEIGHT},
     profile::{Presence, show_presence},
-    session::Session,
+    session::BlueskySession,
     views::{Notification, PostView},
     xrpc::XrpcError,
 };
@@ -25,7 +25,7 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(600);
 const MAX_BACKOFF: Duration = Duration::from_secs(60);
 
 pub struct Poller<'a> {
-    pub session: &'a Session,
+    pub session: &'a BlueskySession,
     pub inbox: &'a Inbox,
     pub did: &'a str,
     pub handle: &'a str,

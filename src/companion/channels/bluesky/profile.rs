@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{session::Session, xrpc::XrpcError};
+use super::{session::BlueskySession, xrpc::XrpcError};
 use crate::companion::split::TextLimit;
 
 const PROFILES: &str = "app.bsky.actor.profile";
@@ -26,13 +26,13 @@ impl Presence {
 }
 
 /// A failure is only logged, as the bot works without this.
-pub async fn show_presence(session: &Session, presence: Presence) {
+pub async fn show_presence(session: &BlueskySession, presence: Presence) {
     if let Err(cause) = update_profile(session, presence).await {
         tracing::warn!(%cause, "the profile could not be updated");
     }
 }
 
-async fn update_profile(session: &Session, presence: Presence) -> Result<(), XrpcError> {
+async fn update_profile(session: &BlueskySession, presence: Presence) -> Result<(), XrpcError> {
     for _ in 0..ATTEMPTS {
         let stored = session.get_record(PROFILES, "self").await?;
         let old = stored.as_ref().and_then(|stored| stored.value.as_object());

@@ -4,11 +4,11 @@ use reqwest::header::CONTENT_TYPE;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
-use super::{session::Session, xrpc::XrpcError};
+use super::{session::BlueskySession, xrpc::XrpcError};
 use crate::companion::media::MediaFile;
 
 #[derive(Deserialize)]
-pub struct StoredRecord {
+pub struct RepoRecord {
     pub uri: String,
     pub cid: String,
     pub value: Value,
@@ -19,12 +19,12 @@ struct Uploaded {
     blob: Value,
 }
 
-impl Session {
+impl BlueskySession {
     pub async fn get_record(
         &self,
         collection: &str,
         key: &str,
-    ) -> Result<Option<StoredRecord>, XrpcError> {
+    ) -> Result<Option<RepoRecord>, XrpcError> {
         let did = self.did().await?;
         let parameters = [("repo", did.as_str()), ("collection", collection), ("rkey", key)];
         match self.query("com.atproto.repo.getRecord", &parameters).await {

@@ -16,16 +16,16 @@ use crate::companion::{threads::AccountStore, web::client_without_redirects};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
-pub struct Credentials {
+pub struct BlueskyCredentials {
     pub service: Url,
     pub handle: String,
     pub app_password: String,
 }
 
-pub struct Session {
+pub struct BlueskySession {
     pub http: reqwest::Client,
     pub store: AccountStore,
-    credentials: Credentials,
+    credentials: BlueskyCredentials,
     /// It is locked during a renewal, so that requests which fail together renew once.
     login: Mutex<Option<Login>>,
 }
@@ -40,8 +40,8 @@ struct Login {
     did_doc: Value,
 }
 
-impl Session {
-    pub fn new(credentials: Credentials, store: AccountStore) -> Result<Self> {
+impl BlueskySession {
+    pub fn new(credentials: BlueskyCredentials, store: AccountStore) -> Result<Self> {
         let http = client_without_redirects(TIMEOUT)?;
         Ok(Self { http, store, credentials, login: Mutex::default() })
     }
@@ -104,7 +104,7 @@ impl Session {
 
     /// No failure here is the fault of the request that needed the login, so none is `Refused`.
     async fn renew(&self, old: Option<&Login>) -> Result<Login, XrpcError> {
-        let Credentials { service, handle, app_password } = &self.credentials;
+        let BlueskyCredentials { service, handle, app_password } = &self.credentials;
         let post = |method| self.http.post(method_url(service, method));
         let for_now = |error: XrpcError| XrpcError::Unavailable {
             cause: format!("cannot log in just now: {error}"),

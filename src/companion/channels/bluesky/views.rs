@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{session::Session, xrpc::XrpcError};
+use super::{session::BlueskySession, xrpc::XrpcError};
 
 /// Names one version of a record.
 #[derive(Clone, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub struct ProfileView {
     #[serde(default)]
     pub viewer: ProfileViewerState,
     #[serde(default)]
-    labels: Vec<Label>,
+    labels: Vec<LabelView>,
 }
 
 /// How the bot stands with a person.
@@ -47,7 +47,7 @@ pub struct ProfileViewerState {
 }
 
 #[derive(Deserialize)]
-pub struct Label {
+pub struct LabelView {
     val: String,
 }
 
@@ -63,7 +63,7 @@ pub struct PostView {
     #[serde(default)]
     pub viewer: PostViewerState,
     #[serde(default)]
-    pub labels: Vec<Label>,
+    pub labels: Vec<LabelView>,
 }
 
 #[derive(Default, Deserialize)]
@@ -150,7 +150,7 @@ impl PostView {
     }
 }
 
-impl Session {
+impl BlueskySession {
     /// The newest come first.
     pub async fn mentions_and_replies(
         &self,
@@ -168,12 +168,12 @@ impl Session {
         height: usize,
     ) -> Result<Vec<PostView>, XrpcError> {
         #[derive(Deserialize)]
-        struct Answer {
+        struct ThreadAnswer {
             thread: ThreadView,
         }
         let parameters = [("uri", uri), ("depth", "0"), ("parentHeight", &height.to_string())];
         let mut next = match self.query("app.bsky.feed.getPostThread", &parameters).await {
-            Ok(Answer { thread }) => Some(thread),
+            Ok(ThreadAnswer { thread }) => Some(thread),
             Err(error) if error.is("NotFound") => None,
             Err(error) => return Err(error),
         };
@@ -196,11 +196,11 @@ impl Session {
     pub async fn search_posts(&self, query: &str) -> Result<Vec<PostView>, XrpcError> {
         /// Each is left unparsed, so that one which cannot be read does not hide the others.
         #[derive(Deserialize)]
-        struct Answer {
+        struct SearchAnswer {
             posts: Vec<Box<RawValue>>,
         }
         let parameters = [("q", query), ("sort", "latest"), ("limit", "10")];
-        let Answer { posts } = self.query("app.bsky.feed.searchPosts", &parameters).await?;
+        let SearchAnswer { posts } = self.query("app.bsky.feed.searchPosts", &parameters).await?;
         Ok(posts.iter().filter_map(|post| serde_json::from_str(post.get()).ok()).collect())
     }
 }

@@ -28,7 +28,7 @@ pub enum XrpcError {
 }
 
 #[derive(Default, Deserialize)]
-struct ErrorBody {
+struct XrpcErrorBody {
     error: String,
 }
 
@@ -104,7 +104,7 @@ pub async fn answer_to<T: DeserializeOwned>(request: RequestBuilder) -> Result<T
         let unreadable = |_| XrpcError::unavailable("its answer could not be read");
         return serde_json::from_slice(&body).map_err(unreadable);
     }
-    let ErrorBody { error: name } = serde_json::from_slice(&body).unwrap_or_default();
+    let XrpcErrorBody { error: name } = serde_json::from_slice(&body).unwrap_or_default();
     Err(XrpcError::Refused { status, name, retry_after })
 }
 
