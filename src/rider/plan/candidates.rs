@@ -166,10 +166,14 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// With an injury, a rider keeps to what they are unlikely to fall on.
+    /// With an injury, a rider keeps to what they are unlikely to fall on. After a blow to the
+    /// head, no fall is worth the risk.
     fn is_unwise(&self, item: &PlanItem, terrain: &[Terrain]) -> bool {
         if !self.is_injured {
             return false;
+        }
+        if self.injured_areas.contains(&BodyArea::Head) || item.purpose == Purpose::New {
+            return true;
         }
         let is_basic = item.difficulty == Some(Difficulty::Beginner);
         let is_hard = item.difficulty >= Some(Difficulty::Advanced);

@@ -83,6 +83,7 @@ async fn a_plan_minds_injuries_and_keeps_a_student_apart(world: &World) {
     assert_eq!(column(&careful["cautions"], "text"), ["Rolled my ankle"]);
     assert!(!column(&careful["plan"], "name").contains(&"360 Flip"), "{careful}");
     assert!(careful["notes"].to_string().contains("360 Flip"), "{careful}");
+    assert!(named(&careful, "new").is_empty(), "{careful}");
     let without_memory = plan(&coach.with("x-mcp-toolsets", "lists"), json!({})).await;
     assert!(!without_memory.to_string().contains("ankle"));
 
@@ -97,6 +98,11 @@ async fn a_plan_minds_injuries_and_keeps_a_student_apart(world: &World) {
         let advice = coach.call(tool, json!({ "list_name": "Mia" })).await;
         assert_eq!(column(&advice["cautions"], "text"), [wrist]);
     }
+
+    coach.call("remember_user_info", json!({ "fact": "Has a mild concussion" })).await;
+    let resting = plan(&coach, json!({})).await;
+    assert_eq!(resting["plan"], json!([]));
+    assert!(resting["notes"].to_string().contains("head injury"), "{resting}");
 }
 
 async fn a_trick_that_was_just_landed_is_no_warm_up(world: &World) {

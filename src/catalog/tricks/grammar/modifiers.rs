@@ -17,6 +17,7 @@ pub enum Modifier {
     Double,
     Triple,
     Late,
+    Slappy,
 }
 
 use Modifier::*;
@@ -46,6 +47,7 @@ const WORDS: &[(&str, Modifier, &[&[Sport]])] = &[
     ("double", Double, &[&[Skateboarding], BARS, SNOW]),
     ("triple", Triple, &[&[Skateboarding], BARS, SNOW]),
     ("late", Late, &[&[Skateboarding, Snowboarding], BARS]),
+    ("slappy", Slappy, &[&[Skateboarding]]),
 ];
 
 impl Modifier {
@@ -88,6 +90,7 @@ impl Modifier {
             }
             Triple => "Triple is three turns in one jump, so have the double first.",
             Late => "Late is started at the top of the jump, not at the take-off.",
+            Slappy => "Slappy is carving onto a kerb, with no ollie.",
         }
     }
 }
@@ -124,7 +127,7 @@ impl Modifiers {
             Switch | Fakie | Nollie | Opposite => &mut self.stance,
             Hardway | Heelside | Toeside | Downside => &mut self.approach,
             Frontside | Backside => &mut self.side,
-            Double | Triple | Late => &mut self.manner,
+            Double | Triple | Late | Slappy => &mut self.manner,
         }
     }
 

@@ -3,6 +3,7 @@
 use crate::{
     domain::{
         Day, Terrain, TerrainMention, TrickStatus, Vocabulary,
+        injury::BodyArea,
         limits::{NAME_CHARS, SESSION_MINUTES},
     },
     mcp::{
@@ -117,9 +118,14 @@ fn notes_on(plan: &Plan) -> Vec<String> {
     } else if setting.spot_name.is_some() && setting.terrain.is_empty() {
         notes.push("The spot's terrain is not known. Pass terrain to narrow the plan.".into());
     }
+    if cautions.iter().any(|caution| caution.areas.contains(&BodyArea::Head)) {
+        let note = "No riding is planned with a head injury. Once a doctor has cleared it, replace \
+                    or forget that fact.";
+        return vec![note.into()];
+    }
     if !cautions.is_empty() {
-        let note = "For the injuries in cautions, this keeps to basic tricks and easier, consistent \
-                    ones. It cannot tell whether riding is safe at all: stop at any pain.";
+        let note = "For the injuries in cautions, this has nothing new, and only easier tricks. \
+                    It cannot tell whether riding is safe at all: stop at any pain.";
         notes.push(note.into());
     }
     if !left_out.for_injury.is_empty() {
