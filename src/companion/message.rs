@@ -89,6 +89,20 @@ pub struct MediaReference {
     /// This and the next are as the channel states them, so that too large a file is not fetched.
     pub bytes: Option<u64>,
     pub seconds: Option<u32>,
+    #[serde(default)]
+    pub is_forwarded: bool,
+}
+
+impl MediaReference {
+    /// What takes a recording's place once it has been heard. A forwarded one is someone else's
+    /// voice, which must give no facts, run no command and allow no call.
+    pub fn heard_as(&self, text: String) -> MessagePart {
+        if self.is_forwarded {
+            MessagePart::Quote { text }
+        } else {
+            MessagePart::Transcript { text }
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

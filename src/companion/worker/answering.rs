@@ -198,7 +198,7 @@ impl<C: Channel> Worker<'_, C> {
         let Ok(words) = self.hear(reference, service, &self.span_for_message()).await else {
             return Ok(());
         };
-        *part = MessagePart::Transcript { text: words };
+        *part = reference.heard_as(words);
         lease.save_turn(answer).await
     }
 

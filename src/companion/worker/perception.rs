@@ -91,9 +91,10 @@ impl<C: Channel> Worker<'_, C> {
             };
             has_content |= perceived.is_ok();
             match (perceived, &part) {
-                (Ok(words), MessagePart::Audio(_)) => {
-                    turn.parts.push(MessagePart::Transcript { text: words.clone() });
-                    lines.push(words);
+                (Ok(words), MessagePart::Audio(reference)) => {
+                    let heard = reference.heard_as(words);
+                    lines.extend(line_of_words(&heard));
+                    turn.parts.push(heard);
                 }
                 (Ok(text), MessagePart::File(_)) => text_files.push(text),
                 (Ok(description), _) => lines.push(description),

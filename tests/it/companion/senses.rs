@@ -245,4 +245,13 @@ async fn a_spoken_yes_allows_a_call_and_a_forwarded_one_does_not() {
     bot.api.replies(ANA, 4).await;
     assert_eq!(bot.rig.server.rider("club").book().await, ["Spoken: "]);
     assert_eq!(bot.senses.requests("").len(), 1);
+
+    bot.rig.model.will([calls([write("Another's voice")])]);
+    bot.api.writes(ANA, "one more");
+    bot.api.replies(ANA, 5).await;
+    let voice =
+        json!({ "file_id": bot.api.holds(voice_note("Yes.", 4)), "mime_type": "audio/ogg" });
+    bot.api.sends(ANA, json!({ "voice": voice, "forward_origin": { "type": "user" } }));
+    bot.api.replies(ANA, 7).await;
+    assert_eq!(bot.rig.server.rider("club").book().await, ["Spoken: "]);
 }

@@ -121,7 +121,8 @@ impl MessageContent {
             parts.push(MessagePart::Image(file.into()));
         }
         if let Some(file) = self.voice.or(self.audio) {
-            parts.push(MessagePart::Audio(file.into()));
+            let is_forwarded = self.forward_origin.is_some();
+            parts.push(MessagePart::Audio(MediaReference { is_forwarded, ..file.into() }));
         }
         if let Some(file) = self.video.or(self.video_note) {
             parts.push(MessagePart::Video(file.into()));
@@ -183,6 +184,7 @@ impl From<TelegramFile> for MediaReference {
             name: file.file_name.map(|name| name.text),
             bytes: file.file_size,
             seconds: file.duration,
+            is_forwarded: false,
         }
     }
 }

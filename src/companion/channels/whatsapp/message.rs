@@ -69,6 +69,7 @@ impl WebhookContent {
 
     pub fn into_parts(self) -> Vec<MessagePart> {
         let mut parts = Vec::new();
+        let is_forwarded = self.context.forwarded || self.context.frequently_forwarded;
         let mut words = self.text.map(|text| text.body);
         let mut add_file = |file: Option<WhatsAppFile>, part: fn(MediaReference) -> MessagePart| {
             if let Some(WhatsAppFile { id, mime_type, filename, caption }) = file {
@@ -77,6 +78,7 @@ impl WebhookContent {
                     id,
                     media_type: mime_type,
                     name,
+                    is_forwarded,
                     ..Default::default()
                 }));
                 words = caption;
@@ -98,7 +100,6 @@ impl WebhookContent {
         }
         if let Some(LossyText { text }) = words {
             // Someone else's words must give no facts, run no command and allow no call.
-            let is_forwarded = self.context.forwarded || self.context.frequently_forwarded;
             parts.push(if is_forwarded {
                 MessagePart::Quote { text }
             } else {
