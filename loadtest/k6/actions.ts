@@ -6,7 +6,8 @@ import type { Lists, Named, Page, Recalled, Written } from "./results.ts";
 
 const sport = "skateboarding";
 const TRICKS = ["Kickflip", "Heelflip", "Boardslide", "Nollie", "Manual", "Hardflip", "Nosegrind"];
-const SPOT_WORDS = ["skatepark", "park", "plaza", "mountain", "burnside", "whistler", "venice"];
+const KINDS_OF_SPOT = ["skatepark", "park", "plaza", "mountain"];
+const SPOT_WORDS = [...KINDS_OF_SPOT, "burnside", "whistler", "venice"];
 const SPORTS = ["skateboarding", "snowboarding", "surfing", "bmx", "skiing"];
 const TOPICS = ["magazines", "events", "culture", "gear", "safety", "glossary"];
 const QUESTIONS = [
@@ -26,8 +27,11 @@ export const actions = {
 
   spotsByWord: (client) => {
     const query = pick(SPOT_WORDS);
-    const holds = (page: Page<Named>) =>
-      page.results[0]?.name.toLowerCase().replace(/\W/g, "").includes(query) ?? false;
+    // A word for a kind of spot also matches those whose names lack it.
+    const holds = ({ results }: Page<Named>) =>
+      KINDS_OF_SPOT.includes(query)
+        ? results.length > 0
+        : results.some((spot) => spot.name.toLowerCase().includes(query));
     client.call("search_spots", { query }, holds, "search_spots by word");
   },
 
@@ -101,11 +105,14 @@ export const actions = {
     const add = { list_id, trick_name, idempotency_key: unique() };
     const { trickId } = client.call<Written>("add_trick_to_list", add, (it) => it.created);
     const land = { trick_id: trickId, status: "Complete", idempotency_key: unique() };
-    client.call<{ newStatus: string }>(
+    const landed = client.call<Written & { newStatus: string }>(
       "update_trick_status",
       land,
       (it) => it.newStatus === "Complete",
     );
+    // The landing would outlive its row.
+    const undo = { change_id: landed.changeId, idempotency_key: unique() };
+    client.call<{ undone: boolean }>("undo_change", undo, (it) => it.undone);
     const remove = { list_id, remove_tricks: [trick_name], idempotency_key: unique() };
     client.call<{ removed: string[] }>("update_tricklist", remove, (it) => it.removed.length === 1);
   },
@@ -131,7 +138,7 @@ export function forgetOnly(client: Client, fact: string): void {
   client.call("forget_user_info", { fact_id: same[0]?.id, idempotency_key: unique() }, forgotOne);
 }
 
-/** Out of 100 actions. About one call in eight is a write. */
+/** Out of 100 actions. About one call in seven is a write. */
 const SHARES: Record<keyof typeof actions, number> = {
   connect: 2,
   spotsByWord: 13,

@@ -90,6 +90,8 @@ function keepDiary(client: Client): void {
     question,
     (it) => it.trick.rate === 0.15,
   );
+  const plan = { sport: "skateboarding" };
+  client.call<{ plan: Named[] }>("plan_session", plan, (it) => it.plan.length > 0);
   const deletion = { session_id: logged.sessionId, idempotency_key: unique() };
   client.call<Written>("delete_session", deletion, (it) => it.success);
   undo(client, added.changeId);
