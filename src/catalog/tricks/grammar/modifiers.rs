@@ -37,6 +37,8 @@ const WORDS: &[(&str, Modifier, &[&[Sport]])] = &[
     ("hardway", Hardway, &[&[Snowboarding]]),
     ("heelside", Heelside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
     ("toeside", Toeside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
+    ("hs", Heelside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
+    ("ts", Toeside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
     ("downside", Downside, &[BARS]),
     ("frontside", Frontside, &[BOARDS, SKATES]),
     ("front", Frontside, &[BOARDS, SKATES]),

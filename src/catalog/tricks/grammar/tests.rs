@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::LazyLock};
 
 use crate::{
     catalog::tricks::TrickCatalog,
-    domain::Sport::{self, Bmx, Skateboarding, Snowboarding, Surfing},
+    domain::Sport::{self, Bmx, Skateboarding, Snowboarding, Surfing, Wakeboarding},
     starter,
 };
 
@@ -82,6 +82,8 @@ const BMX: &[&[&str]] = &[
     &["Feeble Grind to 180", "feeble to 180"],
     &["Barspin to Manual to 180"],
 ];
+const WAKEBOARDING: &[&[&str]] =
+    &[&["Heelside 180", "HS 180"], &["Toeside Wake Jump", "ts wake jump"]];
 const SURFING: &[&[&str]] =
     &[&["Backside Snap", "backhand snap"], &["Frontside Snap", "forehand snaps"]];
 
@@ -97,6 +99,7 @@ fn the_spellings_in_a_row_are_one_trick_and_no_two_rows_are() {
         (Snowboarding, SNOWBOARDING),
         (Bmx, BMX),
         (Surfing, SURFING),
+        (Wakeboarding, WAKEBOARDING),
     ] {
         for row in rows {
             let readings = TRICKS.readings(row[0], Some(sport));
