@@ -30,11 +30,6 @@ export const addTool = {
 
 const ROW_FIELDS = { list_id: 1, name: 1, checked: 1, sport: 1, notes: 1, landedAt: 1 };
 
-export async function createIndexes(db: Db): Promise<void> {
-  await db.collection("tricklists").createIndex({ "user.$id": 1 });
-  await db.collection("tricks").createIndex({ list_id: 1 });
-}
-
 export async function readLists(db: Db, rider: string) {
   const owned = await db
     .collection<List>("tricklists")

@@ -17,7 +17,8 @@ if (!port || !uri || !knowledgeFile) throw new Error("usage: PORT MONGODB_URI KN
 
 const db = (await MongoClient.connect(uri, { maxPoolSize: 64 })).db("TrickList2");
 const knowledge = JSON.parse(await readFile(knowledgeFile, "utf8")) as catalog.Knowledge[];
-await Promise.all([catalog.createIndexes(db), lists.createIndexes(db)]);
+// Loading the data has made the indexes for riders' lists, which are the same for both servers.
+await catalog.createIndexes(db);
 
 function reply(result: Record<string, unknown>) {
   const text = JSON.stringify(result);

@@ -17,6 +17,8 @@ CHECKED_REQUESTS = 20
 FIRST_WARM_UP_ROUNDS = 5
 # What only our answers hold. The baseline also leaves out fields that are null.
 ONLY_OURS = {"changeId", "replayed", "tricks", "truncated", "nextCursor", "total"}
+# A rare word is often a village's name, which we also look up.
+ONLY_OURS |= {"place", "distanceKm", "approximate"}
 
 
 @dataclass
@@ -114,7 +116,7 @@ def _are_alike(baseline: dataset.Document, ours: dataset.Document) -> bool:
         theirs = {result.get("id"): fields(result) for result in baseline["results"]}
         shared = [result for result in ours["results"] if "id" in result and result["id"] in theirs]
         return bool(theirs and ours["results"]) and all(
-            fields(result) == theirs[result["id"]] for result in shared
+            fields(result) - ONLY_OURS == theirs[result["id"]] for result in shared
         )
     return bool(baseline["created"] and ours["created"])
 

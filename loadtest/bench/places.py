@@ -1,13 +1,12 @@
 """A replica with the world's spots: its start, its memory, and the cost of searching by place."""
 
-import gzip
 import random
 import subprocess
 from collections.abc import Iterator
 from statistics import median
 
 import rig
-from bench import client, dataset, proc
+from bench import client, dataset, gazetteer, proc
 from bench.cost import Server, measure, middle
 from bench.dataset import Document, Size
 from bench.options import Options
@@ -16,7 +15,6 @@ from bench.stage import Stage, restart, stage
 from bench.workload import Request
 
 TOWNS = 400
-LARGE_TOWN = 15_000
 # Each text is repeated or cut to the 2,000 characters that an argument may have.
 LONGEST_TEXTS = {
     "One Cyrillic word": "скейтпаркбёрнсайдплощадка",
@@ -60,18 +58,14 @@ def _import_world(at: Stage, options: Options) -> None:
     note("seeded the world")
 
 
-def _rows(table_name: str) -> Iterator[list[str]]:
-    with gzip.open(rig.ROOT / "data/places" / table_name, "rt", encoding="utf-8") as lines:
-        yield from (line.rstrip("\n").split("\t") for line in lines)
-
-
 def _searches() -> Iterator[tuple[str, list[Request]]]:
-    areas = {row[0]: row[1] for row in _rows("areas.tsv.gz")}
-    large = [row for row in _rows("towns.tsv.gz") if len(row) > 3 and int(row[4]) > LARGE_TOWN]
+    areas = {row[0]: row[1] for row in gazetteer.rows("areas.tsv.gz")}
+    large = gazetteer.large_towns()
     towns = [f"{row[0]}, {areas[row[1]]}" for row in random.Random(5).sample(large, TOWNS)]
 
     def requests(arguments: list[Document]) -> list[Request]:
-        return [Request(dataset.rider_id(0), "search_spots", it, '"total":') for it in arguments]
+        """They name no rider, whose own spots would be read too."""
+        return [Request("", "search_spots", it, '"total":') for it in arguments]
 
     yield "`near` a town", requests([{"near": town} for town in towns])
     yield '"skateparks near TOWN"', requests([{"query": f"skateparks near {it}"} for it in towns])

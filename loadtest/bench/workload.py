@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from pymongo.database import Database
 
-from bench import dataset
+from bench import dataset, gazetteer
 from bench.dataset import Document
 
 ADDS_PER_LIST = 25
@@ -84,6 +84,7 @@ def _rare_words(database: Database[Document]) -> list[Request]:
     words = sorted(word for word in spots if len(spots[word]) == 1 and len(word) > 5)
     # A plural also finds its singular, which may be another spot's.
     words = [word for word in words if not word.endswith("s")]
+    words = sorted(set(words) - gazetteer.names_of_large_places())
     random.Random(3).shuffle(words)
     alone = [word for word in words[: 3 * RARE_WORDS] if text.count(word) == 1][:RARE_WORDS]
     cases = [({"query": word}, f'"id":"{min(spots[word])}"') for word in alone]

@@ -198,7 +198,9 @@ impl SearchIndex<DatedEvent> {
         let place_search = PlaceSearch { index, spots, filter: &filter, arguments: &search.place };
         let matches = place_search.run(search.text.as_deref());
         let is_by_distance = matches.is_by_distance;
-        Ok(matches.page_by(pager, |indexed, score, chord| {
+        // Within a step of distance, the sooner event comes first.
+        let is_nearest_first = false;
+        Ok(matches.page_by(pager, is_nearest_first, |indexed, score, chord| {
             let mut rank =
                 Rank { order: indexed.record.time_order(search.range), ..indexed.rank(score) };
             if is_by_distance {

@@ -151,7 +151,8 @@ impl SpotCatalog {
         }
         // A far spot that is called just "bowl" must not beat a near one with a real name.
         let may_name_a_spot = search.text.as_deref().is_some_and(query::is_specific);
-        Ok(matches.page_by(pager, |indexed, score, chord| {
+        let is_nearest_first = true;
+        Ok(matches.page_by(pager, is_nearest_first, |indexed, score, chord| {
             let is_named = may_name_a_spot && score >= NAMED_SCORE;
             // The bits of a float that is not negative sort as the float does.
             Rank { tier: u32::from(!is_named), order: chord.to_bits(), ..indexed.rank(0) }

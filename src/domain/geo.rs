@@ -51,8 +51,12 @@ impl Direction {
     /// The length of the straight line through the globe, in Earth radii. It grows with the
     /// distance on the surface, so it serves to compare distances.
     pub fn chord_to(self, other: Self) -> f64 {
+        self.squared_chord_to(other).sqrt()
+    }
+
+    pub fn squared_chord_to(self, other: Self) -> f64 {
         let (x, y, z) = (self.x - other.x, self.y - other.y, self.z - other.z);
-        (x * x + y * y + z * z).sqrt()
+        x * x + y * y + z * z
     }
 
     /// The distance on the surface between two points that are `chord` apart.

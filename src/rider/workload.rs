@@ -20,8 +20,8 @@ use tokio::{
 
 /// Up to this many tricks, a call takes a few milliseconds at most.
 pub const MAX_TRICKS_OF_LIGHT_CALL: usize = 250;
-/// A loaded trick takes up to about 10 kB with its history, so this is 200 MB at most.
-pub const MAX_TRICKS_IN_MEMORY: usize = 20_000;
+/// A loaded trick takes up to about 10 kB with its history, so this is 120 MB at most.
+pub const MAX_TRICKS_IN_MEMORY: usize = 12_000;
 
 /// Tells the task that runs a call whether the call has turned out to be heavy.
 #[derive(Clone, Default)]

@@ -8,6 +8,8 @@ use std::{borrow::Cow, sync::Arc};
 use bson::{Bson, Document, RawBsonRef, RawDocument, RawDocumentBuf, Utf8Lossy};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::packed_field;
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum DocumentBuf {
@@ -96,7 +98,7 @@ impl<'a> DocumentRef<'a> {
 
     pub fn contains_key(self, name: &str) -> bool {
         match self {
-            Self::Packed(raw) => packed_field(raw, name).is_some(),
+            Self::Packed(raw) => packed_field::find(raw, name).is_some(),
             Self::Unpacked(document) => document.contains_key(name),
         }
     }
@@ -104,7 +106,7 @@ impl<'a> DocumentRef<'a> {
     /// A copy of the value at a dotted path.
     pub fn value(self, path: &str) -> Option<Bson> {
         match self.parent_of(path)? {
-            (Self::Packed(raw), name) => packed_field(raw, name)?.try_into().ok(),
+            (Self::Packed(raw), name) => packed_field::find(raw, name)?.try_into().ok(),
             (Self::Unpacked(document), name) => document.get(name).cloned(),
         }
     }
@@ -112,7 +114,7 @@ impl<'a> DocumentRef<'a> {
     /// The text, number, boolean, date or ObjectId at a dotted path.
     pub fn scalar(self, path: &str) -> Option<RawBsonRef<'a>> {
         match self.parent_of(path)? {
-            (Self::Packed(raw), name) => packed_field(raw, name),
+            (Self::Packed(raw), name) => packed_field::find(raw, name),
             (Self::Unpacked(document), name) => scalar_of(document.get(name)?),
         }
     }
@@ -123,7 +125,7 @@ impl<'a> DocumentRef<'a> {
         let mut packed_single = None;
         let mut unpacked: &[Bson] = &[];
         match self {
-            Self::Packed(raw) => match packed_field(raw, name) {
+            Self::Packed(raw) => match packed_field::find(raw, name) {
                 Some(RawBsonRef::Array(array)) => packed_array = Some(array),
                 Some(RawBsonRef::Null) | None => {}
                 single => packed_single = single,
@@ -136,9 +138,13 @@ impl<'a> DocumentRef<'a> {
 
     /// The document that holds the last field of a dotted path, and that field's name.
     fn parent_of(self, path: &str) -> Option<(Self, &str)> {
-        let Some((head, rest)) = path.split_once('.') else { return Some((self, path)) };
+        // Paths are short and seldom have a dot, and for those this is faster than `split_once`.
+        if !path.bytes().any(|byte| byte == b'.') {
+            return Some((self, path));
+        }
+        let (head, rest) = path.split_once('.')?;
         let inner = match self {
-            Self::Packed(raw) => Self::Packed(packed_field(raw, head)?.as_document()?),
+            Self::Packed(raw) => Self::Packed(packed_field::find(raw, head)?.as_document()?),
             Self::Unpacked(document) => Self::Unpacked(document.get(head)?.as_document()?),
         };
         inner.parent_of(rest)
@@ -189,10 +195,6 @@ pub(super) fn items_of(value: Option<&Bson>) -> &[Bson] {
         Some(Bson::Null) | None => &[],
         Some(single) => std::slice::from_ref(single),
     }
-}
-
-fn packed_field<'a>(raw: &'a RawDocument, name: &str) -> Option<RawBsonRef<'a>> {
-    raw.get(name).ok()?
 }
 
 fn is_valid(value: RawBsonRef) -> bool {

@@ -16,6 +16,7 @@ mod keys;
 mod locks;
 mod migration;
 mod mongo;
+mod packed_field;
 mod query;
 mod schema;
 mod session;

@@ -7,7 +7,10 @@ use fixedbitset::FixedBitSet;
 use super::{
     Filter, IndexQuery, Indexed, IndexedRecord, QueryClause, query::SetsByScore, segment::Segment,
 };
-use crate::domain::page::{Page, Pager, Rank};
+use crate::domain::{
+    Direction,
+    page::{Page, Pager, Rank},
+};
 
 pub struct Matches<'a, R> {
     /// The highest score comes first, and no group is empty.
@@ -122,18 +125,40 @@ impl<'a, R: Indexed> Matches<'a, R> {
         page
     }
 
-    /// One page, in the order that `rank_of` gives to each record and its score.
+    /// One page, in the order that `rank_of` gives to each record, its score and its chord to the
+    /// `centre`. The chord is 0 with no centre, and infinite for a record that has no place.
+    ///
+    /// With `is_nearest_first`, of two records with one score the further must rank lower. Most are
+    /// then passed over on their distance alone. The nearest of all never is.
     pub fn page_by(
         &self,
         mut pager: Pager<&'a R>,
-        mut rank_of: impl FnMut(&IndexedRecord<R>, u32) -> Rank,
+        centre: Option<Direction>,
+        is_nearest_first: bool,
+        mut rank_of: impl FnMut(&IndexedRecord<R>, u32, f64) -> Rank,
     ) -> Page<&'a R> {
         for group in &self.groups {
+            let mut too_far = f64::INFINITY;
             for indexed in group.segment.records_in(&group.numbers) {
-                pager.offer(rank_of(indexed, group.score), &indexed.record);
+                let squared_chord = match (centre, indexed.direction) {
+                    (Some(centre), Some(direction)) => direction.squared_chord_to(centre),
+                    (Some(_), None) => f64::INFINITY,
+                    (None, _) => 0.0,
+                };
+                if squared_chord > too_far {
+                    continue;
+                }
+                let rank = rank_of(indexed, group.score, squared_chord.sqrt());
+                pager.offer(rank, &indexed.record);
+                if is_nearest_first && pager.is_past_page(rank) {
+                    // Two squares that differ only by rounding may have the same root.
+                    too_far = squared_chord * (1.0 + 1e-9);
+                }
             }
         }
-        pager.finish()
+        let mut page = pager.finish();
+        page.total = self.count();
+        page
     }
 }
 

@@ -58,7 +58,9 @@ impl Centre {
 /// A test for the records that are at most `km` from `centre`.
 pub fn within<R>(km: f64, centre: Coordinates) -> impl Fn(&IndexedRecord<R>) -> bool {
     let (centre, max_chord) = (centre.direction(), Direction::chord_of_km(km));
-    move |indexed| indexed.direction.is_some_and(|it| it.chord_to(centre) <= max_chord)
+    move |indexed| {
+        indexed.direction.is_some_and(|it| it.squared_chord_to(centre) <= max_chord.powi(2))
+    }
 }
 
 impl<R: Indexed> PlaceSearch<'_, '_, R> {

@@ -52,24 +52,23 @@ impl<'a, R: Indexed> PlacedMatches<'a, R> {
         PlacedPage { page, centre, measured_from: None, nearest_km: None, problem }
     }
 
-    /// One page, in the order that `rank_of` gives to a record, its score and its chord to the centre.
-    /// The chord is 0 if distance does not count, and infinite for a record that has no place.
+    /// One page, as [`crate::catalog::index::Matches::page_by`] gives it around our centre.
     pub fn page_by(
         self,
         pager: Pager<&'a R>,
+        is_nearest_first: bool,
         rank_of: impl Fn(&IndexedRecord<R>, u32, f64) -> Rank,
     ) -> PlacedPage<&'a R> {
         let measured_from =
             self.centre.as_ref().map(Centre::coordinates).filter(|_| self.is_by_distance);
         let centre = measured_from.map(Coordinates::direction);
         let mut shortest_chord = f64::INFINITY;
-        let page = self.found.matches.page_by(pager, |indexed, score| {
-            let Some(centre) = centre else { return rank_of(indexed, score, 0.0) };
-            let chord = indexed.direction.map_or(f64::INFINITY, |it| it.chord_to(centre));
-            shortest_chord = shortest_chord.min(chord);
-            rank_of(indexed, score, chord)
-        });
-        let has_distance = shortest_chord.is_finite() && !self.is_inside_area;
+        let page =
+            self.found.matches.page_by(pager, centre, is_nearest_first, |indexed, score, chord| {
+                shortest_chord = shortest_chord.min(chord);
+                rank_of(indexed, score, chord)
+            });
+        let has_distance = centre.is_some() && shortest_chord.is_finite() && !self.is_inside_area;
         let nearest_km = has_distance.then(|| Direction::km_of_chord(shortest_chord));
         let mut page = self.found.mark(page);
         page.approximate |= page.total > 0 && nearest_km.unwrap_or(f64::MAX) > self.exact_within_km;

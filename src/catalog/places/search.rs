@@ -20,7 +20,10 @@ use crate::{
         index::{Filter, Indexed, IndexedRecord},
         query::{EXACT_NAME_SCORE, Found, QueryWord, SearchText, WordRole},
     },
-    domain::gazetteer::{self, KnownPlace},
+    domain::{
+        gazetteer::{self, KnownPlace},
+        text::place_key,
+    },
 };
 
 /// The values of `near` that mean the rider's home. In capitals, "ME" is Maine.
@@ -140,7 +143,7 @@ impl<'a, R: Indexed> PlaceSearch<'a, '_, R> {
         {
             return matches;
         }
-        let Mention { readings, rest, .. } = mention;
+        let Mention { name, readings, rest } = mention;
         let Some(place) = self.choose(&readings, &rest) else { return by_words(exact) };
 
         if rest.has_specific_word() {
@@ -157,6 +160,9 @@ impl<'a, R: Indexed> PlaceSearch<'a, '_, R> {
         let is_small = place.is_town && place.population < WELL_KNOWN_POPULATION;
         let mut around = self.around_uncued_place(place, &rest);
         let is_in_town = within(place.radius_km().max(IN_TOWN_KM), place.coordinates);
+        let is_in_name_of = |indexed: &IndexedRecord<R>| {
+            place_key(indexed.record.fields().name).contains(&place_key(&name))
+        };
         let place_wins = match exact.matches.best() {
             _ if !place.is_town => !around.found.is_empty() || exact.is_empty(),
             Some(best) if within(NEAR_TOWN_KM, place.coordinates)(best) => {
@@ -164,6 +170,8 @@ impl<'a, R: Indexed> PlaceSearch<'a, '_, R> {
                 around.exact_within_km = f64::INFINITY;
                 !around.found.is_empty()
             }
+            // Aurora was once called Fletcher, but a rider means the Fletcher Park of today.
+            Some(best) if is_in_name_of(best) && place_key(&name) != place_key(place.name) => false,
             Some(_) => !is_small && around.found.matches.iter().any(|(it, _)| is_in_town(it)),
             // A typo in a spot's name may happen to spell a village.
             None => !is_small || !self.index.find_with_typos(text, self.filter).names_a_record(),

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rapidfuzz::distance::osa;
 
 use super::{Area, KnownPlace, areas, towns};
-use crate::domain::text::{place_key, place_words};
+use crate::domain::text::{place_key, place_words, words};
 
 /// No name with its region and country is longer.
 const MAX_WORDS: usize = 16;
@@ -87,6 +87,11 @@ fn weighted_places(text: &str) -> Vec<WeightedPlace> {
     if words.len() > MAX_WORDS {
         return found;
     }
+    if ends_with_shortened_word(text, &words) {
+        found = places_named(&words.concat());
+        found.retain(|reading| reading.place.is_town);
+        return found;
+    }
     for name_length in 1..=words.len() {
         let (name, qualifier) = words.split_at(name_length);
         if qualifier.is_empty() {
@@ -107,6 +112,12 @@ fn weighted_places(text: &str) -> Vec<WeightedPlace> {
         }
     }
     found
+}
+
+/// "Mount" has the key "mt", but it is not the code of Montana or of Malta.
+fn ends_with_shortened_word(text: &str, place_words: &[String]) -> bool {
+    let is_short = |last: &&String| matches!(last.as_str(), "mt" | "st" | "ste" | "ft");
+    place_words.last().filter(is_short).is_some_and(|last| words(text).last() != Some(last))
 }
 
 /// The areas that these words name: a region, a country, or a region and then its country.
@@ -152,4 +163,18 @@ fn places_named(key: &str) -> Vec<WeightedPlace> {
 fn gives_its_name_to(town: &KnownPlace, region: &KnownPlace) -> bool {
     let is_there = town.area == region.area || town.coordinates.km_to(region.coordinates) < 150.0;
     town.is_town && region.area.is_region() && is_there && town.population > region.population / 16
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_we_shorten_is_no_areas_code() {
+        let areas_in = |text| readings(text).iter().filter(|place| !place.is_town).count();
+        assert_eq!([areas_in("mount"), areas_in("Saint")], [0, 0]);
+        assert!(areas_in("MT") > 0);
+        assert!(find("Butte MT").is_some() && find("Butte Mount").is_none());
+        assert_eq!(find("Rocky Mount").unwrap().name, "Rocky Mount");
+    }
 }

@@ -1,13 +1,18 @@
 //! Folds case and accents out of a text, and cuts it into runs of letters, digits and symbols.
 
+use std::ops::RangeInclusive;
+
 use unicode_normalization::{
-    UnicodeNormalization,
+    IsNormalized, UnicodeNormalization,
     char::{decompose_compatible, is_combining_mark},
+    is_nfc_quick,
 };
 
 /// A ligature that stands for more characters than this is left as it is. U+FDFA alone stands for
 /// 18, which would make a text of permitted length 18 times the work.
 const MAX_EXPANSION: usize = 4;
+/// These are all letters with no case and no accent, so Unicode's slow tables need not be asked.
+const COMMON_HAN: RangeInclusive<char> = '\u{4E00}'..='\u{9FFF}';
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CharClass {
@@ -70,6 +75,7 @@ fn class_of(character: char) -> Option<CharClass> {
         '0'..='9' => Some(CharClass::Digit),
         '+' | '#' => Some(CharClass::Symbol),
         _ if character.is_ascii() => None,
+        _ if COMMON_HAN.contains(&character) => Some(CharClass::Unspaced),
         _ if is_unspaced(character) && character.is_alphabetic() => Some(CharClass::Unspaced),
         _ if character.is_numeric() => Some(CharClass::Digit),
         _ if character.is_alphabetic() || is_combining_mark(character) => {
@@ -95,15 +101,18 @@ pub fn is_unspaced(letter: char) -> bool {
 
 /// Removes case and accents, and writes each kind of quote, dash and slash in its ASCII form.
 pub fn fold(text: &str) -> String {
+    if text.is_ascii() && !text.contains('&') {
+        return text.to_ascii_lowercase();
+    }
     let mut folded = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_ascii() {
+        if character.is_ascii() || COMMON_HAN.contains(&character) {
             push_plain(&mut folded, character.to_ascii_lowercase());
         } else {
             push_decomposed(&mut folded, character);
         }
     }
-    if folded.is_ascii() { folded } else { folded.nfc().collect() }
+    if is_nfc_quick(folded.chars()) == IsNormalized::Yes { folded } else { folded.nfc().collect() }
 }
 
 fn push_decomposed(folded: &mut String, character: char) {

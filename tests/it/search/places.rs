@@ -76,7 +76,16 @@ async fn a_place_in_the_query_or_in_near_is_understood_and_reported(world: &Worl
 }
 
 async fn a_spots_own_name_is_not_taken_for_a_far_town(world: &World) {
+    // Fletcher is a former name of Aurora, Colorado.
+    for (name, latitude, longitude) in
+        [("Fletcher Park Bowl", 34.92, -120.42), ("Wheel Park", 39.72, -104.83)]
+    {
+        let spot = doc! { "name": name, "approvalStatus": "approved", "latitude": latitude, "longitude": longitude };
+        world.put("spots", spot).await;
+    }
     let server = world.seed().await.server().await;
+    let found = spots(&server, json!({ "query": "fletcher" })).await;
+    assert_eq!(column(&found["results"], "name"), ["Fletcher Park Bowl"]);
     for (query, first) in [
         ("burnside", "Burnside Skatepark"),
         ("Brighton", "Brighton"),
