@@ -22,7 +22,7 @@ use crate::{
     },
     domain::{
         gazetteer::{self, KnownPlace},
-        text::place_key,
+        text::{place_key, place_words},
     },
 };
 
@@ -33,6 +33,8 @@ const WORDS_FOR_HOME: [&str; 8] =
 const AROUND_TOWN_KM: f64 = 25.0;
 /// A query that asks for something near a place is not answered exactly from further away.
 const MAX_NEAR_KM: f64 = 200.0;
+/// A name this short stands for a town, as "LA" does, even if it is a word in some spot's name.
+const MAX_INITIALS: usize = 3;
 
 impl<'a, R: Indexed> PlaceSearch<'a, '_, R> {
     pub fn run(&self, query: Option<&str>) -> PlacedMatches<'a, R> {
@@ -160,18 +162,23 @@ impl<'a, R: Indexed> PlaceSearch<'a, '_, R> {
         let is_small = place.is_town && place.population < WELL_KNOWN_POPULATION;
         let mut around = self.around_uncued_place(place, &rest);
         let is_in_town = within(place.radius_km().max(IN_TOWN_KM), place.coordinates);
-        let is_in_name_of = |indexed: &IndexedRecord<R>| {
-            place_key(indexed.record.fields().name).contains(&place_key(&name))
+        let hides_spot_of_that_name = |best: &IndexedRecord<R>| {
+            let is_best = |(it, _): (&IndexedRecord<R>, u32)| it.record.id() == best.record.id();
+            let is_left_out = || is_small && !around.found.matches.iter().any(is_best);
+            // Aurora was once called Fletcher, but a rider means the Fletcher Park of today.
+            let is_other_name = place_key(&name) != place_key(place.name);
+            let has_the_name = name.chars().count() > MAX_INITIALS
+                && place_words(best.record.fields().name).contains(&place_key(&name));
+            has_the_name && (around.found.approximate || is_other_name || is_left_out())
         };
         let place_wins = match exact.matches.best() {
             _ if !place.is_town => !around.found.is_empty() || exact.is_empty(),
+            Some(best) if hides_spot_of_that_name(best) => false,
             Some(best) if within(NEAR_TOWN_KM, place.coordinates)(best) => {
                 // A record has the town's name, so the query is answered however far out that is.
                 around.exact_within_km = f64::INFINITY;
                 !around.found.is_empty()
             }
-            // Aurora was once called Fletcher, but a rider means the Fletcher Park of today.
-            Some(best) if is_in_name_of(best) && place_key(&name) != place_key(place.name) => false,
             Some(_) => !is_small && around.found.matches.iter().any(|(it, _)| is_in_town(it)),
             // A typo in a spot's name may happen to spell a village.
             None => !is_small || !self.index.find_with_typos(text, self.filter).names_a_record(),

@@ -76,21 +76,24 @@ async fn a_place_in_the_query_or_in_near_is_understood_and_reported(world: &Worl
 }
 
 async fn a_spots_own_name_is_not_taken_for_a_far_town(world: &World) {
-    // Fletcher is a former name of Aurora, Colorado.
-    for (name, latitude, longitude) in
-        [("Fletcher Park Bowl", 34.92, -120.42), ("Wheel Park", 39.72, -104.83)]
-    {
+    // Fletcher is a former name of Aurora, and Palouse is a village 35 km from its ski area.
+    for (name, latitude, longitude) in [
+        ("Fletcher Park Bowl", 34.92, -120.42),
+        ("Aurora's Bowl", 39.72, -104.83),
+        ("Palouse Divide Trails", 47.07, -116.68),
+        ("Moscow Bowl", 46.74, -117.0),
+    ] {
         let spot = doc! { "name": name, "approvalStatus": "approved", "latitude": latitude, "longitude": longitude };
         world.put("spots", spot).await;
     }
     let server = world.seed().await.server().await;
-    let found = spots(&server, json!({ "query": "fletcher" })).await;
-    assert_eq!(column(&found["results"], "name"), ["Fletcher Park Bowl"]);
     for (query, first) in [
         ("burnside", "Burnside Skatepark"),
         ("Brighton", "Brighton"),
         ("park city", "Park City Mountain"),
         ("burnside portland", "Burnside Skatepark"),
+        ("fletcher", "Fletcher Park Bowl"),
+        ("palouse", "Palouse Divide Trails"),
         ("best diy", "Channel Street Skatepark"),
     ] {
         let found = spots(&server, json!({ "query": query })).await;
