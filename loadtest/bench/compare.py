@@ -16,7 +16,7 @@ CHECKED_REQUESTS = 20
 # V8 needs several thousand calls to compile the SDK's path, which all calls share.
 FIRST_WARM_UP_ROUNDS = 5
 # What only our answers hold. The baseline also leaves out fields that are null.
-ONLY_OURS = {"changeId", "replayed", "tricks", "truncated", "nextCursor", "total"}
+ONLY_OURS = {"changeId", "replayed", "tricks", "unlinked", "truncated", "nextCursor", "total"}
 # A rare word is often a village's name, which we also look up.
 ONLY_OURS |= {"place", "distanceKm", "approximate"}
 

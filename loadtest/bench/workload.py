@@ -17,6 +17,8 @@ COMMON_WORDS = 20
 RARE_WORDS = 300
 # They are in many names, but a search leaves them out.
 FILLERS = {"the", "and", "area"}
+# One name has each of these, but a search takes them for a kind of spot or for their stem.
+NOT_RARE = {"skiresort", "snowshoeing"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def _rare_words(database: Database[Document]) -> list[Request]:
     words = [word for word in words if not word.endswith("s")]
     words = sorted(set(words) - gazetteer.names_of_large_places())
     random.Random(3).shuffle(words)
-    alone = [word for word in words[: 3 * RARE_WORDS] if text.count(word) == 1][:RARE_WORDS]
+    alone = [word for word in words[: 3 * RARE_WORDS] if text.count(word) == 1]
+    alone = [word for word in alone if word not in NOT_RARE][:RARE_WORDS]
     cases = [({"query": word}, f'"id":"{min(spots[word])}"') for word in alone]
     return _by_any_rider("search_spots", cases)
 

@@ -66,6 +66,7 @@ async fn answers(rider: &Client) -> Vec<Value> {
         ("get_user_tricklists", json!({})),
         ("get_progress", json!({})),
         ("get_sessions", json!({})),
+        ("plan_session", json!({ "sport": "skate" })),
         ("recall_user_info", json!({})),
     ];
     let tools = rider.tools().await;
