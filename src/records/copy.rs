@@ -92,7 +92,7 @@ async fn stage_batch(
         match existing.remove(id) {
             None => changes.push(Change::insert(collection, document.clone())),
             Some(before) if overwrite && !is_same_document(&before, document) => {
-                changes.push(Change::Update { collection, before, after: document.clone() });
+                changes.push(Change::update(collection, before, document.clone()));
             }
             Some(_) => {}
         }

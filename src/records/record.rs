@@ -98,7 +98,7 @@ impl<K: RecordKind> Record<K> {
     /// What sets `fields` in the stored document. The record must not have been edited.
     pub(super) fn change_to_set(&self, fields: Document) -> Change {
         let collection = K::COLLECTION.spec();
-        Change::SetFields { collection, document: self.document.clone(), fields }
+        Change::SetFields { collection, document: self.document.clone(), fields: fields.into() }
     }
 
     pub(super) fn edit(&mut self) -> &mut Document {
@@ -106,7 +106,7 @@ impl<K: RecordKind> Record<K> {
             self.origin = Origin::Edited(self.document.clone());
         }
         if let Some(unpacked) = self.unpacked.take() {
-            self.document = DocumentBuf::Unpacked(*unpacked);
+            self.document = DocumentBuf::Unpacked(unpacked);
         }
         self.document.unpack()
     }
@@ -142,7 +142,7 @@ impl<K: RecordKind> Record<K> {
                 let before = before.into_document();
                 let after = document.into_document();
                 let is_changed = !is_same_document(&before, &after);
-                is_changed.then_some(Change::Update { collection, before, after })
+                is_changed.then(|| Change::update(collection, before, after))
             }
         }
     }

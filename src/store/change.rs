@@ -17,14 +17,14 @@ pub enum Change {
     /// MongoDB is sent only the fields that differ, so another writer's fields survive.
     Update {
         collection: CollectionSpec,
-        before: Document,
-        after: Document,
+        before: Box<Document>,
+        after: Box<Document>,
     },
     /// Sets top-level scalars of a document that is too large to be unpacked for an update.
     SetFields {
         collection: CollectionSpec,
         document: DocumentBuf,
-        fields: Document,
+        fields: Box<Document>,
     },
     /// The document needs only its id and its owner.
     Delete {
@@ -36,6 +36,10 @@ pub enum Change {
 impl Change {
     pub fn insert(collection: CollectionSpec, document: impl Into<DocumentBuf>) -> Self {
         Self::Insert { collection, document: document.into() }
+    }
+
+    pub fn update(collection: CollectionSpec, before: Document, after: Document) -> Self {
+        Self::Update { collection, before: Box::new(before), after: Box::new(after) }
     }
 
     pub fn delete(collection: CollectionSpec, document: impl Into<DocumentBuf>) -> Self {

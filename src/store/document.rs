@@ -15,7 +15,8 @@ use super::packed_field;
 pub enum DocumentBuf {
     /// The bytes are valid throughout, so reading them cannot fail. Clones share them.
     Packed(Arc<RawDocumentBuf>),
-    Unpacked(Document),
+    /// It is boxed, so that a vector of packed documents stays small.
+    Unpacked(Box<Document>),
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -40,7 +41,7 @@ impl DocumentBuf {
             return Some(Self::Packed(Arc::new(raw)));
         }
         let Utf8Lossy(document) = Utf8Lossy::<Document>::try_from(raw).ok()?;
-        Some(Self::Unpacked(document))
+        Some(document.into())
     }
 
     /// One that BSON cannot hold, because a field's name has a NUL in it, stays as it is.
@@ -48,7 +49,7 @@ impl DocumentBuf {
         match RawDocumentBuf::try_from(&document) {
             // The buffer has grown by doubling, and a clone has no room to spare.
             Ok(raw) => Self::Packed(Arc::new(raw.clone())),
-            Err(_) => Self::Unpacked(document),
+            Err(_) => document.into(),
         }
     }
 
@@ -56,7 +57,7 @@ impl DocumentBuf {
         match self {
             Self::Unpacked(document) => document,
             Self::Packed(raw) => {
-                *self = Self::Unpacked(DocumentRef::Packed(raw).to_document().into_owned());
+                *self = DocumentRef::Packed(raw).to_document().into_owned().into();
                 self.unpack()
             }
         }
@@ -69,7 +70,7 @@ impl DocumentBuf {
 
 impl From<Document> for DocumentBuf {
     fn from(document: Document) -> Self {
-        Self::Unpacked(document)
+        Self::Unpacked(Box::new(document))
     }
 }
 

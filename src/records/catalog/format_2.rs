@@ -79,7 +79,7 @@ async fn stage_batch<R: WritableRecord>(
         move_forbidden_values::<R>(&mut after);
         add_placeholders::<R>(&mut after, Timestamp::now());
         if !is_same_document(&before, &after) {
-            changes.push(Change::Update { collection, before, after });
+            changes.push(Change::update(collection, before, after));
         }
     }
     Ok(Staged { changes, output: () })

@@ -239,7 +239,7 @@ async fn stage_batch<R: WritableRecord>(
             continue;
         };
         let (effect, after) = record.merged_into(&before, now);
-        changes.extend(after.map(|after| Change::Update { collection, before, after }));
+        changes.extend(after.map(|after| Change::update(collection, before, after)));
         effects.push(effect);
     }
     changes.extend(inserts);
@@ -276,7 +276,7 @@ pub async fn change_visibility<R: WritableRecord>(
             let mut changes = Vec::new();
             for (_, before) in session.find_by_id(&collection, batch).await? {
                 if let Some(after) = change.applied_to::<R>(&before) {
-                    changes.push(Change::Update { collection, before, after });
+                    changes.push(Change::update(collection, before, after));
                 }
             }
             Ok(Staged { output: changes.len(), changes })

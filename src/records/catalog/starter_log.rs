@@ -47,7 +47,7 @@ impl StarterLog {
         let changes = match stored {
             None => vec![Change::insert(collection, document)],
             Some(before) if is_same_document(&before, &document) => Vec::new(),
-            Some(before) => vec![Change::Update { collection, before, after: document }],
+            Some(before) => vec![Change::update(collection, before, document)],
         };
         Ok(Staged { changes, output: () })
     }

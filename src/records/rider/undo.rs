@@ -140,7 +140,7 @@ impl RiderSession {
                 }
                 (Some(Reversal::Replace(after)), Some(before)) => {
                     if !is_same_document(&before, &after) {
-                        changes.push(Change::Update { collection, before, after });
+                        changes.push(Change::update(collection, before, after));
                     }
                 }
                 (Some(Reversal::Remove), Some(document)) => {
@@ -180,7 +180,7 @@ impl UndoStep {
             Change::SetFields { document, fields, .. } => {
                 let before = document.view().to_document();
                 let mut after = before.clone().into_owned();
-                after.extend(fields.clone());
+                after.extend(*fields.clone());
                 empty_step(document.view()).with_update(&before, &after)
             }
         }

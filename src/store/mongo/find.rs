@@ -1,8 +1,10 @@
 //! Running the store's queries, inside a transaction or not.
 
-use bson::{Document, RawDocumentBuf};
-use futures_util::{Stream, TryStreamExt};
-use mongodb::{ClientSession, error::Result as MongoResult, options::FindOptions};
+use bson::Document;
+use futures_util::{FutureExt, Stream, TryStreamExt};
+use mongodb::{
+    ClientSession, error::Result as MongoResult, options::FindOptions, raw_batch_cursor::RawBatch,
+};
 
 use super::{Mongo, filter, with_timeout};
 use crate::store::{
@@ -76,29 +78,34 @@ impl Mongo {
     ) -> MongoResult<Option<Vec<DocumentBuf>>> {
         let collection = self.raw_collection(collection);
         let find = collection.find(filter).with_options(options);
+        // Unboxed, the driver's futures are nested too deeply for the compiler.
         match session {
             Some(session) => {
-                let mut cursor = find.session(&mut *session).await?;
+                let mut cursor = find.session(&mut *session).batch().boxed().await?;
                 read_all(cursor.stream(session), max_bytes).await
             }
-            None => read_all(find.await?, max_bytes).await,
+            None => read_all(find.batch().boxed().await?, max_bytes).await,
         }
     }
 }
 
 async fn read_all(
-    mut raw_documents: impl Stream<Item = MongoResult<RawDocumentBuf>> + Unpin,
+    mut batches: impl Stream<Item = MongoResult<RawBatch>> + Unpin,
     max_bytes: usize,
 ) -> MongoResult<Option<Vec<DocumentBuf>>> {
     let mut documents = Vec::new();
     let mut bytes = 0;
-    while let Some(raw) = raw_documents.try_next().await? {
-        bytes += raw.as_bytes().len();
+    while let Some(batch) = batches.try_next().await? {
+        let found = batch.doc_slices()?;
+        bytes += found.as_bytes().len();
         if bytes > max_bytes {
             return Ok(None);
         }
-        // One that cannot be read keeps its place, so that the count shows a query that was cut.
-        documents.push(DocumentBuf::read(raw).unwrap_or_else(|| Document::new().into()));
+        for item in found {
+            let document = item?.as_document().and_then(|raw| DocumentBuf::read(raw.to_owned()));
+            // One that cannot be read keeps its place, so that the count shows a query that was cut.
+            documents.push(document.unwrap_or_else(|| Document::new().into()));
+        }
     }
     Ok(Some(documents))
 }

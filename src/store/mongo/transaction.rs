@@ -127,7 +127,7 @@ impl MongoTransaction {
     fn update_statement(&self, change: &Change) -> Option<Document> {
         let update = match change {
             Change::Update { before, after, .. } => update::between(before, after),
-            Change::SetFields { fields, .. } => doc! { "$set": fields },
+            Change::SetFields { fields, .. } => doc! { "$set": &**fields },
             Change::Insert { .. } | Change::Delete { .. } => return None,
         };
         // MongoDB would take an empty update for a replacement, and empty the document.
