@@ -28,7 +28,7 @@ CALLS_PER_SECOND = 50
 BURST = 200
 
 # A script's letters are repeated to fill each text to its limit.
-SCRIPTS = {"Latin": "kickflip ", "Han": "滑板公园", "U+FDFA": "\ufdfa"}
+SCRIPTS = {"Latin": "kickflip ", "Cyrillic": "Олли ", "Han": "滑板公园", "U+FDFA": "\ufdfa"}
 
 
 @dataclass(frozen=True)

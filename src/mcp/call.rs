@@ -20,7 +20,7 @@ use crate::{
         Rider, Workload,
         background::RiderBackground,
         lists::ListRef,
-        memory::{Caution, first_names},
+        memory::{Caution, KnownCautions, first_names},
     },
 };
 
@@ -41,6 +41,7 @@ pub struct Call {
     pub(super) store_deadline: Instant,
     pub(super) store_seems_up: bool,
     pub(super) workload: Workload,
+    pub(super) known_cautions: KnownCautions,
     /// Set once the call has gone on without the rider's data. The pipeline says so in the reply.
     pub(super) rider_unavailable: Arc<AtomicBool>,
 }
@@ -74,6 +75,7 @@ impl Call {
         }
         let rider =
             self.service.parts.riders.rider(id, self.catalog.clone(), self.workload.clone());
+        let rider = rider.with_cautions(self.known_cautions.clone());
         Ok(RiderPermit { rider, _store_permit: store_permit })
     }
 

@@ -88,6 +88,11 @@ impl<K: RecordKind> Record<K> {
         self.document.view()
     }
 
+    /// Like [`Self::view`], for what is to be borrowed for as long as the record is.
+    pub(super) fn buffer(&self) -> &DocumentBuf {
+        &self.document
+    }
+
     pub(super) fn document(&self) -> &Document {
         match &self.document {
             DocumentBuf::Unpacked(document) => document,

@@ -35,6 +35,7 @@ use crate::{
     catalog::Snapshot, domain::RiderId, embedding::Embedder, records::rider::RiderSession,
     store::Store,
 };
+use memory::KnownCautions;
 use workload::MemoryBudget;
 
 /// What all riders on one replica share. It holds none of their data.
@@ -68,7 +69,14 @@ impl Riders {
         catalog: Arc<Snapshot>,
         workload: Workload,
     ) -> Rider {
-        Rider { id, catalog, shared: self.clone(), workload, reserved_memory: OnceLock::new() }
+        Rider {
+            id,
+            catalog,
+            shared: self.clone(),
+            workload,
+            reserved_memory: OnceLock::new(),
+            known_cautions: KnownCautions::default(),
+        }
     }
 }
 
@@ -80,9 +88,15 @@ pub struct Rider {
     workload: Workload,
     /// This call's part of the [`MemoryBudget`], once it has needed one.
     reserved_memory: OnceLock<OwnedSemaphorePermit>,
+    known_cautions: KnownCautions,
 }
 
 impl Rider {
+    /// For a call that opens its rider several times.
+    pub fn with_cautions(self, known_cautions: KnownCautions) -> Self {
+        Self { known_cautions, ..self }
+    }
+
     /// Starts reading this rider's records, outside a transaction.
     fn session(&self) -> RiderSession {
         // A shared query is decoded on an async worker, which a heavy call must keep off.

@@ -4,8 +4,7 @@
 //! its record has changed since. This module adds the checks that span several records, and then
 //! lets the rider's history and lists follow from what is left.
 
-use std::collections::{HashMap, HashSet};
-
+use ahash::{HashMap, HashSet, HashSetExt};
 use jiff::Timestamp;
 
 use super::{
@@ -120,6 +119,9 @@ fn reverse_lists(
         tricks.withdraw_copies_since(written_at, |row_id| was_ticked(row_id) && is_altered(row_id));
     }
 
+    if !tricks.has_history_since(written_at) {
+        return Ok(());
+    }
     // Had the write never been made, a first landing since then would have ticked these rows.
     for trick in tricks.track(context.catalog_tricks).iter() {
         if tricks.known_as_landed_since(trick).is_some_and(|since| since > written_at) {

@@ -3,18 +3,19 @@
 //! Packed, it is its BSON bytes. Unpacked, it is a map that can be edited, and takes several times
 //! the memory. A call may read thousands of documents and edit one, so they come packed.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, sync::LazyLock};
 
 use bson::{Bson, Document, RawBsonRef, RawDocument, RawDocumentBuf, Utf8Lossy};
-use serde::{Deserialize, Deserializer, Serialize};
+use bytes::Bytes;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::packed_field;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum DocumentBuf {
-    /// The bytes are valid throughout, so reading them cannot fail. Clones share them.
-    Packed(Arc<RawDocumentBuf>),
+    /// The bytes are valid throughout, so reading them cannot fail. Clones share them, and so do
+    /// the documents of one reply from the database.
+    Packed(Bytes),
     /// It is boxed, so that a vector of packed documents stays small.
     Unpacked(Box<Document>),
 }
@@ -36,28 +37,40 @@ pub enum ArrayItem<'a> {
 impl DocumentBuf {
     /// Another program may have stored text that is not UTF-8, whose bad bytes are then replaced.
     /// Returns `None` for a document that is damaged in any other way.
-    pub fn read(raw: RawDocumentBuf) -> Option<Self> {
-        if is_valid(RawBsonRef::Document(&raw)) {
-            return Some(Self::Packed(Arc::new(raw)));
+    pub fn read(bytes: Bytes) -> Option<Self> {
+        let raw = RawDocument::from_bytes(&bytes).ok()?;
+        if is_valid(RawBsonRef::Document(raw)) {
+            return Some(Self::Packed(bytes));
         }
-        let Utf8Lossy(document) = Utf8Lossy::<Document>::try_from(raw).ok()?;
+        let Utf8Lossy(document) = Utf8Lossy::<Document>::try_from(raw.to_owned()).ok()?;
         Some(document.into())
     }
 
     /// One that BSON cannot hold, because a field's name has a NUL in it, stays as it is.
     pub fn packed(document: Document) -> Self {
         match RawDocumentBuf::try_from(&document) {
-            // The buffer has grown by doubling, and a clone has no room to spare.
-            Ok(raw) => Self::Packed(Arc::new(raw.clone())),
+            // The buffer has grown by doubling, and a copy has no room to spare.
+            Ok(raw) => Self::Packed(Bytes::copy_from_slice(raw.as_bytes())),
             Err(_) => document.into(),
+        }
+    }
+
+    pub(super) fn as_document_ref(&self) -> DocumentRef<'_> {
+        static EMPTY: LazyLock<Document> = LazyLock::new(Document::new);
+        match self {
+            Self::Packed(bytes) => match RawDocument::from_bytes(bytes) {
+                Ok(raw) => DocumentRef::Packed(raw),
+                Err(_) => DocumentRef::Unpacked(&EMPTY),
+            },
+            Self::Unpacked(document) => DocumentRef::Unpacked(document),
         }
     }
 
     pub fn unpack(&mut self) -> &mut Document {
         match self {
             Self::Unpacked(document) => document,
-            Self::Packed(raw) => {
-                *self = DocumentRef::Packed(raw).to_document().into_owned().into();
+            Self::Packed(_) => {
+                *self = self.as_document_ref().to_document().into_owned().into();
                 self.unpack()
             }
         }
@@ -74,10 +87,16 @@ impl From<Document> for DocumentBuf {
     }
 }
 
+impl Serialize for DocumentBuf {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.as_document_ref().serialize(serializer)
+    }
+}
+
 impl<'de> Deserialize<'de> for DocumentBuf {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let raw = RawDocumentBuf::deserialize(deserializer)?;
-        Self::read(raw).ok_or_else(|| serde::de::Error::custom("a document is damaged"))
+        let bytes = RawDocumentBuf::deserialize(deserializer)?.into_bytes();
+        Self::read(bytes.into()).ok_or_else(|| serde::de::Error::custom("a document is damaged"))
     }
 }
 
@@ -120,18 +139,20 @@ impl<'a> DocumentRef<'a> {
         }
     }
 
-    /// The items of a top-level array. A single value counts as an array of one, and null as none.
-    pub fn array_items(self, name: &str) -> impl Iterator<Item = ArrayItem<'a>> + use<'a> {
+    /// The items of the array at a dotted path. A single value counts as an array of one, and null
+    /// as none.
+    pub fn array_items(self, path: &str) -> impl Iterator<Item = ArrayItem<'a>> + use<'a> {
         let mut packed_array = None;
         let mut packed_single = None;
         let mut unpacked: &[Bson] = &[];
-        match self {
-            Self::Packed(raw) => match packed_field::find(raw, name) {
+        match self.parent_of(path) {
+            Some((Self::Packed(raw), name)) => match packed_field::find(raw, name) {
                 Some(RawBsonRef::Array(array)) => packed_array = Some(array),
                 Some(RawBsonRef::Null) | None => {}
                 single => packed_single = single,
             },
-            Self::Unpacked(document) => unpacked = items_of(document.get(name)),
+            Some((Self::Unpacked(document), name)) => unpacked = items_of(document.get(name)),
+            None => {}
         }
         let packed = packed_array.into_iter().flatten().flatten().chain(packed_single);
         packed.map(ArrayItem::from).chain(unpacked.iter().map(ArrayItem::from))
@@ -251,7 +272,7 @@ mod tests {
         let mut bytes = rawdoc! { "tricks": [{ "name": "Oll#e" }] }.into_bytes();
         let position = bytes.iter().rposition(|byte| *byte == b'#').unwrap();
         bytes[position] = 0xff;
-        let read = DocumentBuf::read(RawDocumentBuf::from_bytes(bytes).unwrap()).unwrap();
+        let read = DocumentBuf::read(bytes.into()).unwrap();
         assert_eq!(read.into_document(), doc! { "tricks": [{ "name": "Oll\u{fffd}e" }] });
     }
 }

@@ -6,7 +6,7 @@ use bson::{Bson, Document, RawBsonRef, oid::ObjectId};
 use data_encoding::HEXLOWER;
 use jiff::Timestamp;
 
-use super::document::{DocumentBuf, DocumentRef, items_of, scalar_of};
+use super::document::{ArrayItem, DocumentBuf, DocumentRef, items_of, scalar_of};
 
 /// Lenient readers for a document's fields. Paths are dotted, as in `venue.city`.
 pub trait Fields {
@@ -21,7 +21,24 @@ pub trait Fields {
     }
 
     fn id(&self, path: &str) -> Option<String> {
+        self.borrowed_id(path).map(Cow::into_owned)
+    }
+
+    /// Like [`Self::id`], but an id that is stored as text is not copied.
+    fn borrowed_id(&self, path: &str) -> Option<Cow<'_, str>> {
         scalar_id(self.view().scalar(path)?)
+    }
+
+    /// The items of an array that are text.
+    fn texts(&self, path: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        self.view().array_items(path).filter_map(|item| match item {
+            ArrayItem::Scalar(value) => scalar_text(value),
+            ArrayItem::Document(_) | ArrayItem::Other => None,
+        })
+    }
+
+    fn strings(&self, path: &str) -> Vec<String> {
+        self.texts(path).map(Cow::into_owned).collect()
     }
 
     fn number(&self, path: &str) -> Option<f64> {
@@ -57,10 +74,7 @@ impl Fields for Document {
 
 impl Fields for DocumentBuf {
     fn view(&self) -> DocumentRef<'_> {
-        match self {
-            Self::Packed(raw) => DocumentRef::Packed(raw),
-            Self::Unpacked(document) => DocumentRef::Unpacked(document),
-        }
+        self.as_document_ref()
     }
 }
 
@@ -77,10 +91,6 @@ pub trait NestedFields {
     /// A single value counts as an array of one.
     fn items(&self, path: &str) -> &[Bson] {
         items_of(self.at(path))
-    }
-
-    fn strings(&self, path: &str) -> Vec<String> {
-        self.items(path).iter().filter_map(text_of).map(Cow::into_owned).collect()
     }
 }
 
@@ -109,15 +119,15 @@ pub fn scalar_text(value: RawBsonRef<'_>) -> Option<Cow<'_, str>> {
 }
 
 pub fn id_of(value: &Bson) -> Option<String> {
-    scalar_id(scalar_of(value)?)
+    scalar_id(scalar_of(value)?).map(Cow::into_owned)
 }
 
 /// An id as text, whether it is stored as text or as an ObjectId.
-pub fn scalar_id(value: RawBsonRef<'_>) -> Option<String> {
+pub fn scalar_id(value: RawBsonRef<'_>) -> Option<Cow<'_, str>> {
     match value {
         // This is several times quicker than `to_hex`, and one call may read hundreds of ids.
-        RawBsonRef::ObjectId(id) => Some(HEXLOWER.encode(&id.bytes())),
-        RawBsonRef::String(id) if !id.is_empty() => Some(id.to_owned()),
+        RawBsonRef::ObjectId(id) => Some(HEXLOWER.encode(&id.bytes()).into()),
+        RawBsonRef::String(id) if !id.is_empty() => Some(id.into()),
         _ => None,
     }
 }

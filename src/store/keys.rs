@@ -65,27 +65,27 @@ impl KeyQuery {
 
         let mut parts = vec![Vec::new(); queries.len()];
         for document in documents {
-            let owner = document.id(collection.owner_field);
-            let id = if by_id { document.id("_id") } else { None };
+            let owner = document.borrowed_id(collection.owner_field);
+            let id = if by_id { document.borrowed_id("_id") } else { None };
             let key = if by_id { &id } else { &owner };
             let askers = key.as_deref().and_then(|key| askers_by_key.get(key));
             let may_have_it = |position: &&usize| {
-                !by_id || queries.get(**position).is_some_and(|it| it.allows(owner.as_ref()))
+                !by_id || queries.get(**position).is_some_and(|it| it.allows(owner.as_deref()))
             };
             let mut askers = askers.into_iter().flatten().filter(may_have_it);
-            let Some(first) = askers.next() else { continue };
+            let Some(&first) = askers.next() else { continue };
             for other in askers {
                 parts.get_mut(*other).into_iter().for_each(|part| part.push(document.clone()));
             }
-            if let Some(part) = parts.get_mut(*first) {
+            if let Some(part) = parts.get_mut(first) {
                 part.push(document);
             }
         }
         parts
     }
 
-    fn allows(&self, owner: Option<&String>) -> bool {
-        self.owners.as_ref().is_none_or(|owners| owner.is_some_and(|it| owners.contains(it)))
+    fn allows(&self, owner: Option<&str>) -> bool {
+        self.owners.as_ref().is_none_or(|owners| owners.iter().any(|it| Some(&**it) == owner))
     }
 }
 

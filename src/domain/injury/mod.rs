@@ -100,7 +100,7 @@ fn distinct_areas(areas: Vec<BodyArea>) -> Vec<BodyArea> {
 }
 
 fn clauses_of(text: &str) -> Vec<Clause> {
-    let mut text = text.to_lowercase();
+    let mut text = text.to_ascii_lowercase();
     for conjunction in CONJUNCTIONS {
         text = text.replace(conjunction, ",");
     }

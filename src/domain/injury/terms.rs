@@ -54,7 +54,10 @@ struct WordLists {
 #[derive(Default)]
 struct Dictionary {
     phrases: ahash::HashMap<String, Term>,
-    prefixes: Vec<(String, Term)>,
+    /// The first words of the phrases that have several.
+    openings: ahash::HashSet<String>,
+    /// Under their first letter, in the order of the file.
+    prefixes: ahash::HashMap<Option<char>, Vec<(String, Term)>>,
     /// Entries in scripts without spaces, which may be anywhere in a word.
     fragments: Vec<(String, Term)>,
 }
@@ -118,15 +121,20 @@ impl Dictionary {
             if entry.starts_with(is_unspaced) {
                 self.fragments.push((entry.into(), term));
             } else if let Some(prefix) = entry.strip_suffix('*') {
-                self.prefixes.push((prefix.into(), term));
+                self.prefixes.entry(prefix.chars().next()).or_default().push((prefix.into(), term));
             } else {
                 self.phrases.entry(entry.into()).or_insert(term);
+                self.openings.extend(entry.split_once(' ').map(|(first, _)| first.into()));
             }
         }
     }
 
     /// The longest entry that `words` begins with, and its number of words.
     fn longest_phrase(&self, words: &[String]) -> Option<(Term, usize)> {
+        let first = words.first()?;
+        if !self.openings.contains(first) {
+            return self.phrases.get(first).map(|term| (*term, 1));
+        }
         let mut phrase = String::new();
         let mut longest = None;
         for (word, length) in words.iter().zip(1..=MAX_ENTRY_WORDS) {
@@ -140,7 +148,8 @@ impl Dictionary {
     }
 
     fn by_prefix(&self, word: &str) -> Term {
-        let found = self.prefixes.iter().find(|(prefix, _)| word.starts_with(prefix));
+        let mut prefixes = self.prefixes.get(&word.chars().next()).into_iter().flatten();
+        let found = prefixes.find(|(prefix, _)| word.starts_with(prefix));
         found.map_or(Term::Other, |(_, term)| *term)
     }
 

@@ -4,7 +4,9 @@
 //! recognised. This file therefore shares no code with the rules for matching, which are free to
 //! improve.
 
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::{
+    IsNormalized, UnicodeNormalization, char::is_combining_mark, is_nfc_quick,
+};
 
 /// The key of a name as stored format 1 defined it. Use it only for what is stored.
 ///
@@ -17,7 +19,9 @@ pub fn frozen_key(name: &str) -> String {
 /// Gives the same result for sentences that differ only in case and spacing.
 pub fn wording(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
-    words.join(" ").to_lowercase().nfc().collect()
+    let lowercase = words.join(" ").to_lowercase();
+    let is_composed = is_nfc_quick(lowercase.chars()) == IsNormalized::Yes;
+    if is_composed { lowercase } else { lowercase.nfc().collect() }
 }
 
 /// Writes a name as part of a web address: "Pop Shove-it" is "pop-shove-it".

@@ -4,7 +4,7 @@
 //! case, accents, spacing and punctuation. Around numbers, punctuation does change the meaning.
 
 use super::{
-    tokens::{CharClass, TextToken, Tokens, expand_slang, fold},
+    tokens::{CharClass, TextToken, Tokens, expand_slang, fold, without_apostrophes},
     wording,
 };
 
@@ -23,7 +23,7 @@ pub fn place_key(name: &str) -> String {
     let folded = fold(name);
     let mut key = String::with_capacity(folded.len());
     for word in Tokens::new(&folded).filter_map(place_word) {
-        key.extend(word.split('\''));
+        key.push_str(&without_apostrophes(word));
     }
     key
 }
@@ -31,7 +31,10 @@ pub fn place_key(name: &str) -> String {
 /// The words that [`place_key`] runs together.
 pub fn place_words(name: &str) -> Vec<String> {
     let folded = fold(name);
-    Tokens::new(&folded).filter_map(place_word).map(|word| word.replace('\'', "")).collect()
+    Tokens::new(&folded)
+        .filter_map(place_word)
+        .map(|word| without_apostrophes(word).into())
+        .collect()
 }
 
 fn place_word(token: TextToken<'_>) -> Option<&str> {
@@ -64,7 +67,7 @@ fn key(name: &str, spell: for<'a> fn(TextToken<'a>, &mut Tokens<'a>) -> &'a str)
         }
         match spell(token, &mut tokens) {
             "5050" => key.push_str("50-50"),
-            text => key.extend(text.split('\'')),
+            text => key.push_str(&without_apostrophes(text)),
         }
         if token.class == CharClass::Digit && !is_in_quotes {
             key.push_str(length_unit(tokens.rest()));

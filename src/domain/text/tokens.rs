@@ -1,18 +1,20 @@
 //! Folds case and accents out of a text, and cuts it into runs of letters, digits and symbols.
 
-use std::ops::RangeInclusive;
+use std::{array, borrow::Cow, iter::once, sync::OnceLock};
 
 use unicode_normalization::{
     IsNormalized, UnicodeNormalization,
-    char::{decompose_compatible, is_combining_mark},
+    char::{canonical_combining_class, decompose_compatible, is_combining_mark},
     is_nfc_quick,
 };
 
 /// A ligature that stands for more characters than this is left as it is. U+FDFA alone stands for
 /// 18, which would make a text of permitted length 18 times the work.
 const MAX_EXPANSION: usize = 4;
-/// These are all letters with no case and no accent, so Unicode's slow tables need not be asked.
-const COMMON_HAN: RangeInclusive<char> = '\u{4E00}'..='\u{9FFF}';
+/// Characters are looked up this many at a time, because a text keeps to a few scripts.
+const BLOCK_LENGTH: usize = 256;
+/// These hold every living script, and the emoji.
+const BLOCK_COUNT: usize = 512;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CharClass {
@@ -68,14 +70,55 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
+/// What Unicode's tables say of one character. Asking them takes ten times as long as the rest of
+/// folding, so the answers are kept.
+#[derive(Clone, Copy)]
+struct CharFacts {
+    class: Option<CharClass>,
+    /// What it folds to, if that is one character which never combines with the one before it.
+    folded: Option<char>,
+}
+
+impl CharFacts {
+    fn of(character: char) -> Self {
+        static BLOCKS: [OnceLock<Box<[CharFacts; BLOCK_LENGTH]>>; BLOCK_COUNT] =
+            [const { OnceLock::new() }; BLOCK_COUNT];
+        let (number, offset) =
+            (character as usize / BLOCK_LENGTH, character as usize % BLOCK_LENGTH);
+        let look_up_block = || {
+            let characters = |offset| char::from_u32((number * BLOCK_LENGTH + offset) as u32);
+            Box::new(array::from_fn(|offset| Self::look_up(characters(offset).unwrap_or_default())))
+        };
+        let kept = BLOCKS.get(number).and_then(|it| it.get_or_init(look_up_block).get(offset));
+        kept.copied().unwrap_or_else(|| Self::look_up(character))
+    }
+
+    fn look_up(character: char) -> Self {
+        let mut parts = String::new();
+        push_decomposed(&mut parts, character);
+        let mut composed = parts.nfc();
+        let stands_alone = |it: &char| {
+            canonical_combining_class(*it) == 0 && is_nfc_quick(once(*it)) == IsNormalized::Yes
+        };
+        let folded = composed.next().filter(|it| composed.next().is_none() && stands_alone(it));
+        Self { class: class_beyond_ascii(character), folded }
+    }
+}
+
 /// Returns `None` for spaces and punctuation.
+#[inline]
 fn class_of(character: char) -> Option<CharClass> {
     match character {
         'a'..='z' => Some(CharClass::Letter),
         '0'..='9' => Some(CharClass::Digit),
         '+' | '#' => Some(CharClass::Symbol),
         _ if character.is_ascii() => None,
-        _ if COMMON_HAN.contains(&character) => Some(CharClass::Unspaced),
+        _ => CharFacts::of(character).class,
+    }
+}
+
+fn class_beyond_ascii(character: char) -> Option<CharClass> {
+    match character {
         _ if is_unspaced(character) && character.is_alphabetic() => Some(CharClass::Unspaced),
         _ if character.is_numeric() => Some(CharClass::Digit),
         _ if character.is_alphabetic() || is_combining_mark(character) => {
@@ -105,14 +148,22 @@ pub fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     let mut folded = String::with_capacity(text.len());
+    let mut is_composed = true;
     for character in text.chars() {
-        if character.is_ascii() || COMMON_HAN.contains(&character) {
-            push_plain(&mut folded, character.to_ascii_lowercase());
+        if let Some(simple) = CharFacts::of(character).folded {
+            folded.push(simple);
         } else {
             push_decomposed(&mut folded, character);
+            is_composed = false;
         }
     }
-    if is_nfc_quick(folded.chars()) == IsNormalized::Yes { folded } else { folded.nfc().collect() }
+    is_composed = is_composed || is_nfc_quick(folded.chars()) == IsNormalized::Yes;
+    if is_composed { folded } else { folded.nfc().collect() }
+}
+
+/// "Sam's" and "sams" are one word.
+pub fn without_apostrophes(word: &str) -> Cow<'_, str> {
+    if word.bytes().any(|byte| byte == b'\'') { word.replace('\'', "").into() } else { word.into() }
 }
 
 fn push_decomposed(folded: &mut String, character: char) {
@@ -185,6 +236,22 @@ pub fn expand_slang<'a>(token: TextToken<'a>, following: &mut Tokens<'a>) -> &'a
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_kept_answers_fold_as_unicodes_tables_do() {
+        // An accent, a kana's mark and a Hangul ending each combine with what comes before them.
+        for character in
+            ('\0'..'\u{3200}').chain('\u{AC00}'..'\u{AD00}').chain('\u{FB00}'..'\u{10000}')
+        {
+            for following in ['é', '\u{301}', '\u{3099}', '\u{11A8}'] {
+                let mut parts = String::new();
+                push_decomposed(&mut parts, character);
+                push_decomposed(&mut parts, following);
+                let folded = fold(&format!("{character}{following}"));
+                assert_eq!(folded, String::from_iter(parts.nfc()), "{character:?} {following:?}");
+            }
+        }
+    }
 
     #[test]
     fn no_character_folds_to_more_than_six() {

@@ -1,6 +1,6 @@
 //! Cuts a trick's name into the words that its grammar is written in.
 
-use super::tokens::{CharClass, Tokens, expand_slang, fold};
+use super::tokens::{CharClass, Tokens, expand_slang, fold, without_apostrophes};
 
 /// A longer name is a sentence, and is not worth parsing.
 const MAX_WORDS: usize = 12;
@@ -37,7 +37,7 @@ pub fn trick_words(name: &str) -> Option<Vec<String>> {
             "+" | "→" | "into" => words.push("to".into()),
             _ if token.class == CharClass::Symbol => return None,
             "5050" => words.push("50-50".into()),
-            word => words.push(word.split('\'').collect()),
+            word => words.push(without_apostrophes(word).into()),
         }
     }
     Some(words)

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashSet, sync::LazyLock};
 
 use frostem::{Algorithm, Stemmer};
 
-use super::tokens::{CharClass, Tokens, expand_slang, fold};
+use super::tokens::{CharClass, Tokens, expand_slang, fold, without_apostrophes};
 
 /// Anything longer is not a word, nor the words of a name run together.
 const MAX_STEMMED_BYTES: usize = 64;
@@ -20,7 +20,7 @@ pub fn words(text: &str) -> Vec<String> {
         }
         match expand_slang(token, &mut tokens) {
             "5050" => words.extend(["50".to_owned(), "50".to_owned()]),
-            word => words.push(word.split('\'').collect()),
+            word => words.push(without_apostrophes(word).into()),
         }
     }
     words

@@ -8,7 +8,7 @@ use super::imported::{LOCK, batch_deadline};
 use crate::{
     domain::Result,
     records::collections::Collection,
-    store::{Change, NestedFields, Query, Session, Staged, Store, is_same_document},
+    store::{Change, Fields, Query, Session, Staged, Store, is_same_document},
 };
 
 const LOG_ID: &str = "starter";

@@ -44,7 +44,9 @@ impl<'a> ListElement<'a> {
     fn read(item: ArrayItem<'a>) -> Self {
         let document = match item {
             ArrayItem::Document(document) => document,
-            ArrayItem::Scalar(id) => return Self { entry_id: scalar_id(id), copy: None },
+            ArrayItem::Scalar(id) => {
+                return Self { entry_id: scalar_id(id).map(String::from), copy: None };
+            }
             ArrayItem::Other => return Self { entry_id: None, copy: None },
         };
         let has_copy = document.text("name").is_some();
@@ -178,13 +180,14 @@ impl RiderSession {
         if entries.is_empty() {
             return Ok(entries);
         }
-        let mut other_ids: HashSet<_> = entries.iter().filter_map(ListEntry::list_id).collect();
+        let mut other_ids: HashSet<_> =
+            entries.iter().filter_map(ListEntry::list_id).map(String::from).collect();
         for list in own_lists {
             other_ids.remove(list.id());
         }
         let foreign_lists: Vec<List> = self.find(Query::Ids(&Vec::from_iter(other_ids))).await?;
         let foreign_ids: HashSet<_> = foreign_lists.iter().map(List::id).collect();
-        entries.retain(|entry| entry.list_id().is_none_or(|id| !foreign_ids.contains(id.as_str())));
+        entries.retain(|entry| entry.list_id().is_none_or(|id| !foreign_ids.contains(&*id)));
         Ok(entries)
     }
 }

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use super::{
     CREATED_BY,
     references::{
-        LANDED_AT, LANDED_ON, StoredTrick, read_landing_date, read_sport, write_landing_date,
+        LANDED_AT, LANDED_ON, StoredTrick, TrickWords, read_landing_date, read_sport,
+        write_landing_date,
     },
     trick_history::KeptDetails,
 };
@@ -45,8 +46,8 @@ impl ListEntry {
         Self::inserted(document)
     }
 
-    pub fn list_id(&self) -> Option<String> {
-        self.view().id("list_id")
+    pub fn list_id(&self) -> Option<Cow<'_, str>> {
+        self.buffer().borrowed_id("list_id")
     }
 
     pub fn move_to(&mut self, list_id: &str) {
@@ -71,6 +72,11 @@ pub struct TrickFields<'a> {
 impl<'a> TrickFields<'a> {
     pub fn name(self) -> Option<Cow<'a, str>> {
         scalar_text(self.document.scalar("name")?)
+    }
+
+    /// The name is passed in, because a row may have to take it from elsewhere.
+    pub fn words(self, name: Cow<'a, str>) -> TrickWords<'a> {
+        TrickWords::read(name, self.document)
     }
 
     /// The app has stored `checked` as a status word, as a boolean, and as the text "true".
@@ -107,6 +113,12 @@ impl<'a> TrickFields<'a> {
 
     pub fn details(self) -> KeptDetails {
         KeptDetails { notes: self.notes(), clip_url: self.clip_url() }
+    }
+
+    /// The size of [`Self::details`], without copying them.
+    pub fn details_bytes(self) -> usize {
+        let bytes_of = |detail| self.document.text(field_of(detail)).map_or(0, |text| text.len());
+        bytes_of(TrickDetail::Notes) + bytes_of(TrickDetail::Clip)
     }
 
     /// `None` unless the row is ticked. The app can untick it without knowing of our date.

@@ -21,7 +21,7 @@ pub use list_entry::{ListEntry, TrickEdit, TrickFields};
 pub use own_spot::OwnSpot;
 pub use profile::{FactDetails, Home, Profile};
 pub use receipt::{NewReceipt, Receipt};
-pub use references::{StoredSpot, StoredTrick};
+pub use references::{StoredSpot, StoredTrick, TrickWords};
 pub use session::RiderSession;
 pub use spot_list::SpotList;
 pub use trick_history::{HistoryItem, KeptDetails, Landing, LandingSource};

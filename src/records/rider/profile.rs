@@ -1,5 +1,7 @@
 //! `companion_profiles`: what one companion knows of one rider.
 
+use std::borrow::Cow;
+
 use bson::{Bson, Document, doc, oid::ObjectId};
 use jiff::Timestamp;
 
@@ -73,11 +75,11 @@ impl Profile {
     }
 
     pub fn is_with(&self, companion_id: &str) -> bool {
-        self.document().id("companionId").as_deref() == Some(companion_id)
+        self.view().id("companionId").as_deref() == Some(companion_id)
     }
 
     pub fn user_name(&self) -> Option<String> {
-        self.document().string("memory.userName")
+        self.view().string("memory.userName")
     }
 
     pub fn set_user_name(&mut self, name: Option<&str>) {
@@ -85,7 +87,7 @@ impl Profile {
     }
 
     pub fn stance(&self) -> Option<Stance> {
-        Stance::parse(&self.document().text("traits.stance")?)
+        Stance::parse(&self.view().text("traits.stance")?)
     }
 
     pub fn set_stance(&mut self, stance: Option<Stance>) {
@@ -94,7 +96,7 @@ impl Profile {
 
     /// As they are stored: the app may know sports that we do not.
     pub fn sports(&self) -> Vec<String> {
-        self.document().strings(SPORTS)
+        self.view().strings(SPORTS)
     }
 
     pub fn add_sport(&mut self, sport: Sport) {
@@ -105,8 +107,8 @@ impl Profile {
         self.remove_from(SPORTS, |_| true);
     }
 
-    pub fn facts(&self) -> Vec<String> {
-        self.document().strings(FACTS)
+    pub fn facts(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.buffer().texts(FACTS)
     }
 
     pub fn add_fact(&mut self, fact: &str) {
@@ -121,14 +123,19 @@ impl Profile {
         self.remove_from(FACTS, |_| true);
     }
 
-    pub fn fact_details(&self, fact_id: &str) -> Option<FactDetails> {
-        let all_details = self.document().get_document(FACT_DETAILS).ok()?;
-        let stored = all_details.get_document(fact_id).ok()?;
-        Some(FactDetails {
-            saved_at: stored.instant("savedAt"),
-            kind: stored.text("kind").and_then(|kind| FactKind::parse(&kind)),
-            until: stored.text("until").and_then(|day| Day::parse(&day)),
-        })
+    /// Each comes with its fact's id.
+    pub fn fact_details(&self) -> Vec<(String, FactDetails)> {
+        let Some(Bson::Document(all)) = self.view().value(FACT_DETAILS) else { return Vec::new() };
+        let read = |(fact_id, stored): (String, Bson)| {
+            let stored = stored.as_document()?;
+            let details = FactDetails {
+                saved_at: stored.instant("savedAt"),
+                kind: stored.text("kind").and_then(|kind| FactKind::parse(&kind)),
+                until: stored.text("until").and_then(|day| Day::parse(&day)),
+            };
+            Some((fact_id, details))
+        };
+        all.into_iter().filter_map(read).collect()
     }
 
     pub fn set_fact_details(&mut self, fact_id: &str, details: FactDetails) {
@@ -146,16 +153,16 @@ impl Profile {
     }
 
     pub fn retain_fact_details(&mut self, is_wanted: impl Fn(&str) -> bool) {
-        let Ok(stored) = self.document().get_document(FACT_DETAILS) else { return };
+        let Some(Bson::Document(stored)) = self.view().value(FACT_DETAILS) else { return };
         if stored.keys().all(|id| is_wanted(id)) {
             return;
         }
-        let kept: Document = stored.clone().into_iter().filter(|(id, _)| is_wanted(id)).collect();
+        let kept: Document = stored.into_iter().filter(|(id, _)| is_wanted(id)).collect();
         self.edit().insert(FACT_DETAILS, kept);
     }
 
     pub fn home(&self) -> Option<Home> {
-        let stored = self.document().get_document(HOME).ok()?;
+        let Bson::Document(stored) = self.view().value(HOME)? else { return None };
         let zone = stored.text("timezone").and_then(|name| Zone::parse(&name));
         Some(Home { label: stored.string("label")?, zone })
     }
@@ -171,7 +178,7 @@ impl Profile {
 
     /// The zone that the rider named themselves, as opposed to their home's.
     pub fn stated_zone(&self) -> Option<Zone> {
-        Zone::parse(&self.document().text(ZONE)?)
+        Zone::parse(&self.view().text(ZONE)?)
     }
 
     pub fn set_stated_zone(&mut self, zone: Option<&Zone>) {
@@ -180,7 +187,7 @@ impl Profile {
     }
 
     pub fn forgetting_log(&self) -> ForgettingLog {
-        let stored = self.document().get(FORGOTTEN).cloned();
+        let stored = self.view().value(FORGOTTEN);
         stored.and_then(|log| bson::deserialize_from_bson(log).ok()).unwrap_or_default()
     }
 
@@ -191,7 +198,7 @@ impl Profile {
     }
 
     pub fn interactions(&self) -> i32 {
-        self.document().integer("interactionCount").unwrap_or(0)
+        self.view().integer("interactionCount").unwrap_or(0)
     }
 
     pub fn count_interaction(&mut self) {

@@ -21,6 +21,8 @@ use crate::{
 
 /// This is well under MongoDB's 16 MiB for a document.
 const MAX_RECEIPT_BYTES: usize = 12 << 20;
+/// Undo data with more steps than this may run to megabytes.
+const MANY_STEPS: usize = 250;
 
 pub enum ReceiptKind {}
 pub type Receipt = Record<ReceiptKind>;
@@ -83,14 +85,18 @@ impl Receipt {
             created_at: date_value(new.now),
             undo: new.undo,
         };
-        let raw = bson::serialize_to_raw_document_buf(&stored).map_err(Failure::internal)?;
-        if raw.as_bytes().len() > MAX_RECEIPT_BYTES {
+        // A buffer that grows by doubling would take twice the memory. Room that is never used
+        // takes none.
+        let is_large = stored.undo.as_ref().is_some_and(|undo| undo.step_count() > MANY_STEPS);
+        let mut bytes = Vec::with_capacity(if is_large { MAX_RECEIPT_BYTES } else { 0 });
+        bson::ser::serialize_to_buffer(&stored, &mut bytes).map_err(Failure::internal)?;
+        if bytes.len() > MAX_RECEIPT_BYTES {
             return Err(Failure::over_limit(
                 "That is too much to change, and be able to undo, in one call. \
                  Remove some tricks first.",
             ));
         }
-        Ok(Self::inserted(DocumentBuf::Packed(raw.into())))
+        Ok(Self::inserted(DocumentBuf::Packed(bytes.into())))
     }
 
     /// If so, the receipt only says that its key has been used.

@@ -3,12 +3,14 @@
 //! They keep the rider's words beside any id, so that a record still makes sense when the
 //! catalogue, or the way in which names are matched, has changed.
 
+use std::borrow::Cow;
+
 use bson::Document;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     domain::{LandingDate, Sport, Vocabulary, Zone},
-    store::{Fields, date_value},
+    store::{DocumentRef, Fields, date_value, scalar_id},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -31,6 +33,21 @@ impl StoredTrick {
         document.insert("name", &self.name);
         insert_some(document, "sport", self.sport.map(Sport::name));
         insert_some(document, "trickipediaId", self.trickipedia_id.as_deref());
+    }
+}
+
+/// What a [`StoredTrick`] holds, borrowed from its document.
+#[derive(PartialEq, Eq, Hash)]
+pub struct TrickWords<'a> {
+    pub name: Cow<'a, str>,
+    pub sport: Option<Sport>,
+    pub trickipedia_id: Option<Cow<'a, str>>,
+}
+
+impl<'a> TrickWords<'a> {
+    pub(super) fn read(name: Cow<'a, str>, document: DocumentRef<'a>) -> Self {
+        let trickipedia_id = document.scalar("trickipediaId").and_then(scalar_id);
+        Self { name, sport: read_sport(&document), trickipedia_id }
     }
 }
 

@@ -4,7 +4,9 @@ use bson::{Document, doc, oid::ObjectId};
 use jiff::Timestamp;
 
 use super::{
-    references::{StoredSpot, StoredTrick, insert_some, read_landing_date, write_landing_date},
+    references::{
+        StoredSpot, StoredTrick, TrickWords, insert_some, read_landing_date, write_landing_date,
+    },
     session::OwnedByRider,
 };
 use crate::{
@@ -109,6 +111,15 @@ impl HistoryItem {
 
     pub fn trick(&self) -> StoredTrick {
         StoredTrick::read(&self.view())
+    }
+
+    pub fn words(&self) -> TrickWords<'_> {
+        TrickWords::read(self.buffer().text("name").unwrap_or_default(), self.view())
+    }
+
+    /// This is much cheaper than reading the landing.
+    pub fn is_stated_landing(&self) -> bool {
+        self.document_of_kind(LANDING).is_some_and(|it| it.borrowed_id("sessionId").is_none())
     }
 
     pub fn recorded_at(&self) -> Timestamp {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{list::List, list_entry::ListEntry, session::RiderSession};
 use crate::{
-    domain::{Failure, Result},
+    domain::{Digest, Failure, Result},
     records::{
         collections::{Collection, UndoRule},
         edit::set_or_remove,
@@ -24,6 +24,8 @@ use crate::{
 
 /// This field is bookkeeping and not content, so a change to it never prevents an undo.
 const UPDATED_AT: &str = "updatedAt";
+/// An insert's step keeps a longer text as a hash, which is shorter than this itself.
+const MAX_KEPT_TEXT_BYTES: usize = 64;
 
 /// What a receipt keeps so that its write can be undone.
 #[derive(Serialize, Deserialize)]
@@ -35,8 +37,8 @@ pub struct UndoData {
 
 /// Reverses the change to one document.
 ///
-/// After an insert it has only `after`, and after a delete only `before`, each a whole document.
-/// After an update it has both, each with only the fields that changed.
+/// After an insert it has only `after`, which is the document [`abridged`]. After a delete it has
+/// only `before`, which is whole. After an update it has both, with only the fields that changed.
 #[derive(Serialize, Deserialize)]
 pub struct UndoStep {
     collection: String,
@@ -69,6 +71,10 @@ impl UndoData {
         };
         let steps: Vec<_> = changes.iter().filter(is_undone).map(UndoStep::reversing).collect();
         (!steps.is_empty()).then_some(Self { steps, twins })
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
     }
 
     pub fn steps_in(&self, collection: Collection) -> impl Iterator<Item = &UndoStep> {
@@ -169,7 +175,8 @@ impl UndoStep {
         };
         match change {
             Change::Insert { document, .. } => {
-                Self { after: Some(document.clone()), ..empty_step(document.view()) }
+                let after = DocumentBuf::packed(abridged(document.view()));
+                Self { after: Some(after), ..empty_step(document.view()) }
             }
             Change::Delete { document, .. } => {
                 Self { before: Some(document.clone()), ..empty_step(document.view()) }
@@ -223,8 +230,8 @@ impl UndoStep {
         match (&self.before, &self.after, current) {
             (Some(deleted), None, None) => Some(Reversal::Restore(deleted.clone())),
             (None, Some(inserted), Some(current)) => {
-                let inserted = inserted.view().to_document();
-                let current = current.to_document();
+                let inserted = abridged(inserted.view());
+                let current = abridged(current);
                 let is_untouched = differing_fields(&inserted, &current).all(|it| it == UPDATED_AT);
                 is_untouched.then_some(Reversal::Remove)
             }
@@ -243,6 +250,19 @@ impl UndoStep {
             _ => None,
         }
     }
+}
+
+/// Enough of a document to tell whether it has changed. Abridging it again changes nothing.
+fn abridged(document: DocumentRef) -> Document {
+    let mut document = document.to_document().into_owned();
+    for (_, value) in document.iter_mut() {
+        if let Bson::String(text) = value
+            && text.len() > MAX_KEPT_TEXT_BYTES
+        {
+            *text = Digest::of(&[text]).hex(16);
+        }
+    }
+    document
 }
 
 /// Returns `None` if a field no longer holds what the write left in it.

@@ -7,15 +7,18 @@
 use super::ListItem;
 use crate::{
     catalog::tricks::{Reading, TrickCatalog},
-    domain::{Sport, text::trick_key},
-    records::rider::StoredTrick,
+    domain::{Digest, Sport, text::trick_key},
+    records::rider::{StoredTrick, TrickWords},
 };
+
+/// A call may hold thousands of keys, so a longer one is kept as a hash.
+const MAX_KEY_BYTES: usize = 48;
 
 /// What a trick's name stands for, as far as that is known.
 #[derive(Clone)]
 pub struct TrickIdentity<'a> {
-    /// The name's [`trick_key`].
-    pub key: String,
+    /// It is the same for two names exactly when their [`trick_key`] is.
+    key: String,
     /// The sport that was given or recorded. It is never a guess.
     pub sport: Option<Sport>,
     /// The tricks and variants that the name could be. "Ollie" with no sport has several.
@@ -26,13 +29,16 @@ impl<'a> TrickIdentity<'a> {
     pub fn of_name(catalog_tricks: &'a TrickCatalog, name: &str, sport: Option<Sport>) -> Self {
         let key = trick_key(name);
         let catalog_matches = catalog_tricks.readings_with_key(name, &key, sport);
-        Self { key, sport, catalog_matches }
+        Self { key: shortened(key), sport, catalog_matches }
     }
 
     /// An item that is linked to a trick of the catalogue is that trick, whatever it is called.
     pub fn of_item(catalog_tricks: &'a TrickCatalog, item: &ListItem) -> Self {
-        let link = item.fields.trickipedia_id();
-        Self::of_record(catalog_tricks, &item.name, item.fields.sport(), link.as_deref())
+        Self::of_words(catalog_tricks, &item.words())
+    }
+
+    pub fn of_words(catalog_tricks: &'a TrickCatalog, words: &TrickWords) -> Self {
+        Self::of_record(catalog_tricks, &words.name, words.sport, words.trickipedia_id.as_deref())
     }
 
     pub fn of_stored(catalog_tricks: &'a TrickCatalog, trick: &StoredTrick) -> Self {
@@ -47,7 +53,7 @@ impl<'a> TrickIdentity<'a> {
     ) -> Self {
         match trickipedia_id.and_then(|id| catalog_tricks.get(id)) {
             Some(linked) => Self {
-                key: trick_key(name),
+                key: shortened(trick_key(name)),
                 sport: linked.sport.or(sport),
                 catalog_matches: vec![Reading::Trick(linked)],
             },
@@ -103,4 +109,9 @@ impl<'a> TrickIdentity<'a> {
     fn may_be(&self, trick: &Reading) -> bool {
         self.catalog_matches.iter().any(|matched| matched.id() == trick.id())
     }
+}
+
+/// No key has both a space and a letter or digit, so no name can pass for another's hash.
+fn shortened(key: String) -> String {
+    if key.len() > MAX_KEY_BYTES { Digest::of(&[&key]).hex(12) + " " } else { key }
 }

@@ -34,18 +34,32 @@ pub struct ListContents {
     pub title: String,
     pub is_public: bool,
     pub person: Option<String>,
+    /// These count the whole list, even if `tricks` has only its start.
+    pub total_tricks: usize,
+    pub completed: usize,
     pub tricks: Vec<ListedTrick>,
 }
 
 impl ListContents {
-    pub(super) fn new(lists: &RiderLists, list: &List) -> Self {
+    /// It has enough of the tricks to overfill a page of `max_bytes`, on which the first always fits.
+    pub(super) fn new(lists: &RiderLists, list: &List, max_bytes: usize) -> Self {
+        let items = lists.items(list.id());
+        let completed = items.iter().filter(|item| item.fields.status() == TrickStatus::Complete);
+        let mut bytes = 0;
+        let overflow = items.iter().enumerate().skip(1).find(|(_, item)| {
+            bytes += item.id.len() + item.name.len() + item.fields.details_bytes();
+            bytes > max_bytes
+        });
+        let count = overflow.map_or(items.len(), |(position, _)| position + 1);
         Self {
             position: ListPosition::of(list),
             id: list.id().to_owned(),
             title: list.name(),
             is_public: list.is_public(),
             person: list.person(),
-            tricks: lists.items(list.id()).into_iter().map(ListedTrick::new).collect(),
+            total_tricks: items.len(),
+            completed: completed.count(),
+            tricks: items.into_iter().take(count).map(ListedTrick::new).collect(),
         }
     }
 }
@@ -117,7 +131,7 @@ impl Rider {
         let read = lists.iter().filter(|list| is_read(list));
         Ok(ListsRead {
             total_list_count: lists.iter().count(),
-            lists: read.map(|list| ListContents::new(&lists, list)).collect(),
+            lists: read.map(|list| ListContents::new(&lists, list, usize::MAX)).collect(),
             next_list,
         })
     }

@@ -24,6 +24,7 @@ fn removal(title: &str, name: &str) -> UpdateList {
         move_to: None,
         remove,
         sport: None,
+        shown_bytes: usize::MAX,
     }
 }
 

@@ -23,6 +23,8 @@ pub struct UpdateList {
     pub move_to: Option<ListRef>,
     /// The sport of the tricks to remove.
     pub sport: Option<Sport>,
+    /// How much of the updated list the caller has room to show.
+    pub shown_bytes: usize,
 }
 
 pub enum ListOwner {
@@ -38,7 +40,7 @@ pub struct ListUpdated {
     pub removed_names: Vec<String>,
     /// The title of the list that they were moved to.
     pub moved_to: Option<String>,
-    /// The list as it is after the update.
+    /// The start of the list as it is after the update.
     pub list: ListContents,
 }
 
@@ -99,7 +101,7 @@ impl RiderWrite for UpdateList {
             owner_changed,
             removed_names: removal.names,
             moved_to,
-            list: ListContents::new(lists, updated),
+            list: ListContents::new(lists, updated, self.shown_bytes),
         })
     }
 }

@@ -1,11 +1,14 @@
 //! Picks a rider's current injuries out of their facts, however many facts came after them.
 
-use std::collections::HashSet;
+use std::{
+    collections::HashSet,
+    sync::{Arc, OnceLock},
+};
 
 use super::{Fact, Memory};
 use crate::{
     domain::{
-        Day, FactKind, Result, RiderId,
+        Day, FactKind, Result,
         injury::{BodyArea, Health, areas_named_in},
         text::words,
     },
@@ -13,10 +16,15 @@ use crate::{
 };
 
 /// A current injury, which all advice has to mind.
+#[derive(Clone)]
 pub struct Caution {
     pub fact: Fact,
     pub areas: Vec<BodyArea>,
 }
+
+/// The cautions that one call has found. Finding them reads every word of every fact, and each of
+/// the tools that a prompt consults asks for them.
+pub type KnownCautions = Arc<OnceLock<Vec<Caution>>>;
 
 /// These may stand before the name of whoever a fact is about, as in "My student Mia broke her arm".
 const BEFORE_NAME: [&str; 7] = ["my", "their", "student", "pupil", "son", "daughter", "kid"];
@@ -62,16 +70,15 @@ fn injured_areas(fact: &Fact) -> Option<Vec<BodyArea>> {
     }
 }
 
-impl Memory {
-    pub(in crate::rider) fn cautions(&self, rider: &RiderId) -> Vec<Caution> {
-        cautions_among(&self.facts(rider), self.today())
-    }
-}
-
 impl Rider {
     pub async fn cautions(&self) -> Result<Vec<Caution>> {
         let session = self.session();
         let memory = Memory::read_for_facts(&session, self).await?;
-        Ok(memory.cautions(&self.id))
+        Ok(self.cautions_in(&memory))
+    }
+
+    pub(in crate::rider) fn cautions_in(&self, memory: &Memory) -> Vec<Caution> {
+        let find = || cautions_among(&memory.facts(&self.id), memory.today());
+        self.known_cautions.get_or_init(find).clone()
     }
 }

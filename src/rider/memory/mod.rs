@@ -11,11 +11,11 @@ mod recall;
 mod remember;
 mod vectors;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-pub use cautions::{Caution, first_names};
+pub use cautions::{Caution, KnownCautions, first_names};
 pub use forget::{Forget, Forgotten};
 pub use recall::{FactRank, RankedFact};
 pub use remember::{FactOutcome, NewFact, Remember, Remembered};
@@ -101,7 +101,7 @@ impl Memory {
     /// Like [`Self::read`], for a call that goes on to work through every fact.
     pub(super) async fn read_for_facts(session: &RiderSession, rider: &Rider) -> Result<Self> {
         let memory = Self::read(session, rider).await?;
-        let fact_count: usize = memory.profiles.iter().map(|profile| profile.facts().len()).sum();
+        let fact_count: usize = memory.profiles.iter().map(|profile| profile.facts().count()).sum();
         if fact_count > MAX_FACTS_OF_LIGHT_CALL {
             rider.workload.mark_heavy().await;
         }
@@ -149,11 +149,14 @@ impl Memory {
     fn facts(&self, rider: &RiderId) -> Vec<Fact> {
         let mut facts = Vec::new();
         let mut seen_ids = HashSet::new();
+        // Of two profiles that have details of one fact, the older is collected last and wins.
+        let all_details: HashMap<_, _> =
+            self.profiles.iter().rev().flat_map(Profile::fact_details).collect();
         for text in self.profiles.iter().flat_map(Profile::facts) {
             let id = fact_id(rider, &text);
             if seen_ids.insert(id.clone()) {
-                let details = self.profiles.iter().find_map(|profile| profile.fact_details(&id));
-                facts.push(Fact { id, text, details: details.unwrap_or_default() });
+                let details = all_details.get(&id).copied().unwrap_or_default();
+                facts.push(Fact { id, text: text.into_owned(), details });
             }
         }
         facts

@@ -53,7 +53,7 @@ impl Rider {
         let facts = memory.facts(&self.id);
 
         let today = memory.today();
-        let cautions = cautions_among(&facts, today);
+        let cautions = self.known_cautions.get_or_init(|| cautions_among(&facts, today)).clone();
 
         let mut scores = vec![0.0; facts.len()];
         let mut matched_by = None;

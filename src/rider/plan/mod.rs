@@ -73,7 +73,7 @@ impl Rider {
 
         let mut cautions = Vec::new();
         if request.reads_cautions {
-            cautions = memory.cautions(&self.id);
+            cautions = self.cautions_in(&memory);
         }
         let is_for_other = background.person.is_some();
         let names =

@@ -11,7 +11,7 @@ use crate::store::{
     schema::CollectionSpec,
 };
 
-/// This spares all but the largest riders a second round trip. The driver holds a batch twice over.
+/// This spares all but the largest riders a second round trip.
 const FIND_BATCH: u32 = 2_000;
 
 /// It may match more than was asked for, which [`KeyQuery::part`] then leaves out.

@@ -1,6 +1,9 @@
 //! Running the store's queries, inside a transaction or not.
 
+use std::sync::Arc;
+
 use bson::Document;
+use bytes::Bytes;
 use futures_util::{FutureExt, Stream, TryStreamExt};
 use mongodb::{
     ClientSession, error::Result as MongoResult, options::FindOptions, raw_batch_cursor::RawBatch,
@@ -94,18 +97,29 @@ async fn read_all(
     max_bytes: usize,
 ) -> MongoResult<Option<Vec<DocumentBuf>>> {
     let mut documents = Vec::new();
-    let mut bytes = 0;
+    let mut total_bytes = 0;
     while let Some(batch) = batches.try_next().await? {
-        let found = batch.doc_slices()?;
-        bytes += found.as_bytes().len();
-        if bytes > max_bytes {
+        let batch = Arc::new(batch);
+        let reply = Bytes::from_owner(ReplyBytes(batch.clone()));
+        total_bytes += reply.len();
+        if total_bytes > max_bytes {
             return Ok(None);
         }
-        for item in found {
-            let document = item?.as_document().and_then(|raw| DocumentBuf::read(raw.to_owned()));
+        for item in batch.doc_slices()? {
+            let bytes = item?.as_document().map(|raw| reply.slice_ref(raw.as_bytes()));
             // One that cannot be read keeps its place, so that the count shows a query that was cut.
+            let document = bytes.and_then(DocumentBuf::read);
             documents.push(document.unwrap_or_else(|| Document::new().into()));
         }
     }
     Ok(Some(documents))
+}
+
+/// Lets documents stay in the reply that brought them, so that none is copied.
+struct ReplyBytes(Arc<RawBatch>);
+
+impl AsRef<[u8]> for ReplyBytes {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_raw_document().as_bytes()
+    }
 }

@@ -31,8 +31,8 @@ use crate::{
 const COMMIT_RETRY_PAUSE: Duration = Duration::from_millis(50);
 /// A command is one document, which holds 16 MiB at most.
 const UPDATES_PER_COMMAND: usize = 64;
-/// The driver copies a command's documents twice, so a large write goes in parts.
-const INSERTS_PER_COMMAND: usize = 500;
+/// The driver copies a command's documents three times, so a large write goes in parts.
+const INSERTS_PER_COMMAND: usize = 200;
 
 pub struct MongoTransaction {
     mongo: Mongo,

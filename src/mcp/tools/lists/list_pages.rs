@@ -111,14 +111,13 @@ impl ListPart {
         budget: &mut ByteBudget,
     ) -> Self {
         let skipped = start.map_or(0, |start| start.offset_in(&list));
-        let completed = list.tricks.iter().filter(|trick| trick.status == TrickStatus::Complete);
         let mut view = ListView {
             id: list.id,
             name: list.title,
             is_public: list.is_public,
             person: list.person,
-            total_tricks: list.tricks.len(),
-            completed: completed.count(),
+            total_tricks: list.total_tricks,
+            completed: list.completed,
             tricks: Vec::new(),
         };
         budget.reserve(&view);

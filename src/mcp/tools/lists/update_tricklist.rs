@@ -76,7 +76,16 @@ async fn run(
     }
     let owner = person.map(list_owner);
     let move_to = move_to.map(ListRef::Name);
-    let write = UpdateList { list, title, is_public, owner, remove: remove_tricks, move_to, sport };
+    let write = UpdateList {
+        list,
+        title,
+        is_public,
+        owner,
+        remove: remove_tricks,
+        move_to,
+        sport,
+        shown_bytes: LIST_BYTES,
+    };
     call.commit(&write, describe).await
 }
 

@@ -160,6 +160,10 @@ impl RiderTricks {
         items.filter(|item| item.landing().is_some()).map(HistoryItem::recorded_at).min()
     }
 
+    pub fn has_history_since(&self, instant: Timestamp) -> bool {
+        self.history.iter().any(|item| item.recorded_at() > instant)
+    }
+
     /// Withdraws the landings that were recorded after `instant` from an entry that `is_wrong`.
     pub fn withdraw_copies_since(&mut self, instant: Timestamp, is_wrong: impl Fn(&str) -> bool) {
         for item in self.history.iter_mut().filter(|item| item.recorded_at() > instant) {

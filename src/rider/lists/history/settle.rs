@@ -5,6 +5,8 @@
 //! - A row that was ticked only to agree with the history takes its date from there, and goes back
 //!   to its former status when the landing is withdrawn.
 
+use std::cell::LazyCell;
+
 use super::{RiderTricks, TrackedRow, TrackedTrick, TrackedTricks};
 use crate::{
     domain::{LandingDate, Result, TrickStatus},
@@ -105,14 +107,15 @@ impl RiderTricks {
     /// The app changes only a row's status, so a row that it has unticked still shows that it had
     /// been ticked: it has a landing's fields, or a landing names it.
     fn take_corrections(&mut self, trick: &TrackedTrick) -> Result<()> {
-        let landings = self.landings_of(trick);
         let mut unticked = Vec::new();
+        let landings = LazyCell::new(|| self.landings_of(trick));
         for (row, fields) in self.rows_of(trick) {
             let is_named = || landings.iter().any(|(_, landing)| landing.came_from_entry(&row.id));
             if fields.status() == TrickStatus::ToDo && (fields.has_landing_fields() || is_named()) {
                 unticked.push(row.clone());
             }
         }
+        drop(landings);
         if unticked.is_empty() {
             return Ok(());
         }
@@ -134,8 +137,8 @@ impl RiderTricks {
     }
 
     fn copy_tick(&mut self, trick: &mut TrackedTrick, context: &DecisionContext) {
-        let landings = self.landings_of(trick);
-        if landings.iter().any(|(_, landing)| landing.is_stated()) {
+        let mut items = trick.history.iter().filter_map(|position| self.history.get(*position));
+        if items.any(HistoryItem::is_stated_landing) {
             return;
         }
         let mut ticks = Vec::new();
@@ -159,7 +162,7 @@ impl RiderTricks {
         let Some(tick) = earliest_known else { return };
         // A tick that we see only now was made after the session was logged, so it must not take
         // that session's date away.
-        if tick.date != LandingDate::Unknown || landings.is_empty() {
+        if tick.date != LandingDate::Unknown || self.landings_of(trick).is_empty() {
             self.add_landing(trick, &tick, context);
         }
     }
@@ -169,6 +172,9 @@ impl RiderTricks {
         trick: &TrackedTrick,
         context: &DecisionContext,
     ) -> Result<()> {
+        if self.rows_of(trick).all(|(_, fields)| fields.status_without_history().is_none()) {
+            return Ok(());
+        }
         let first_date = self.landings_of(trick).first().map(|(_, landing)| landing.date);
         for row in &trick.rows {
             let Some(fields) = self.lists.fields_at(row.location) else { continue };

@@ -1,13 +1,15 @@
 //! Gathers the rows on a rider's own lists, and the items of their history, by the trick that they
 //! are about. It is done afresh in each call, so no stored key goes stale when matching improves.
 
-use ahash::{HashMap, RandomState};
+use std::collections::BTreeSet;
+
+use ahash::{HashMap, HashMapExt, RandomState};
 
 use super::RiderTricks;
 use crate::{
     catalog::tricks::TrickCatalog,
     domain::{Sport, TrickStatus},
-    records::rider::{Landing, StoredTrick, TrickFields},
+    records::rider::{Landing, StoredTrick, TrickFields, TrickWords},
     rider::lists::{ItemLocation, ListItem, TrickIdentity},
 };
 
@@ -72,6 +74,11 @@ impl<'a> TrackedTricks<'a> {
         tracked
     }
 
+    fn with_capacity(count: usize) -> Self {
+        let positions_by_hash = HashMap::with_capacity(count);
+        Self { tricks: Vec::with_capacity(count), positions_by_hash, ..Self::default() }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &TrackedTrick<'a>> {
         self.tricks.iter()
     }
@@ -86,7 +93,7 @@ impl<'a> TrackedTricks<'a> {
 
     /// There are several if the identity has no sport, and the rider has the trick in two.
     pub fn matching(&self, identity: &TrickIdentity) -> Vec<&TrackedTrick<'a>> {
-        let positions = self.positions_of(identity);
+        let positions: BTreeSet<usize> = self.positions_of(identity).collect();
         positions.into_iter().filter_map(|position| self.tricks.get(position)).collect()
     }
 
@@ -102,22 +109,27 @@ impl<'a> TrackedTricks<'a> {
         name: &str,
         identity: TrickIdentity<'a>,
     ) -> &mut TrackedTrick<'a> {
-        let Some(&position) = self.positions_of(&identity).first() else {
+        let position = self.position_for(id, name, identity);
+        &mut self.tricks[position]
+    }
+
+    #[expect(clippy::indexing_slicing, reason = "the position has just been found")]
+    fn position_for(&mut self, id: &str, name: &str, identity: TrickIdentity<'a>) -> usize {
+        let Some(position) = self.positions_of(&identity).min() else {
             let position = self.tricks.len();
             self.index(&identity, position);
             let (id, name) = (id.to_owned(), name.to_owned());
             // Most tricks are on one list, and a growing vector would make room for four.
             let rows = Vec::with_capacity(1);
-            let trick = TrackedTrick { id, name, identity, rows, history: Vec::new() };
-            self.tricks.push(trick);
-            return &mut self.tricks[position];
+            self.tricks.push(TrackedTrick { id, name, identity, rows, history: Vec::new() });
+            return position;
         };
         // From here on, an Ollie that had no sport no longer takes in the Ollie of every sport.
         if self.tricks[position].identity.sport.is_none() && identity.sport.is_some() {
             self.index(&identity, position);
             self.tricks[position].identity = identity;
         }
-        &mut self.tricks[position]
+        position
     }
 
     /// The sports that the tricks evidently belong to, each once.
@@ -128,16 +140,13 @@ impl<'a> TrackedTricks<'a> {
         sports
     }
 
-    fn positions_of(&self, identity: &TrickIdentity) -> Vec<usize> {
+    /// They come in no order, and some more than once.
+    fn positions_of(&self, identity: &TrickIdentity) -> impl Iterator<Item = usize> {
         let hashes = identity.lookup_keys().map(|key| self.hasher.hash_one(key));
         let sharing_a_key = hashes.filter_map(|hash| self.positions_by_hash.get(&hash));
-        let mut positions: Vec<usize> = sharing_a_key.flatten().copied().collect();
-        positions.sort_unstable();
-        positions.dedup();
-        positions.retain(|position| {
+        sharing_a_key.flatten().copied().filter(|position| {
             self.tricks.get(*position).is_some_and(|trick| trick.identity.is_same_as(identity))
-        });
-        positions
+        })
     }
 
     fn index(&mut self, identity: &TrickIdentity, position: usize) {
@@ -149,11 +158,31 @@ impl<'a> TrackedTricks<'a> {
 
 impl RiderTricks {
     pub fn track<'a>(&self, catalog_tricks: &'a TrickCatalog) -> TrackedTricks<'a> {
-        let mut tracked = TrackedTricks::of_rows(catalog_tricks, self.lists.own_items());
-        for (position, item) in self.history.iter().enumerate().filter(|(_, item)| item.exists()) {
-            let stored = item.trick();
-            let identity = TrickIdentity::of_stored(catalog_tricks, &stored);
-            tracked.find_or_add(item.id(), &stored.name, identity).history.push(position);
+        let count = self.lists.loaded_count().max(self.history.len());
+        let mut tracked = TrackedTricks::with_capacity(count);
+        // An item of history mostly repeats its row's words, which then need not be read again.
+        let mut positions: HashMap<TrickWords, usize> = HashMap::with_capacity(count);
+        let mut position_for = |tracked: &mut TrackedTricks<'a>, id: &str, words| {
+            *positions.entry(words).or_insert_with_key(|words| {
+                tracked.position_for(
+                    id,
+                    &words.name,
+                    TrickIdentity::of_words(catalog_tricks, words),
+                )
+            })
+        };
+
+        for item in self.lists.own_items() {
+            let position = position_for(&mut tracked, &item.id, item.words());
+            if let Some(trick) = tracked.tricks.get_mut(position) {
+                trick.rows.push(TrackedRow::of(&item));
+            }
+        }
+        for (index, item) in self.history.iter().enumerate().filter(|(_, item)| item.exists()) {
+            let position = position_for(&mut tracked, item.id(), item.words());
+            if let Some(trick) = tracked.tricks.get_mut(position) {
+                trick.history.push(index);
+            }
         }
         tracked
     }

@@ -82,7 +82,7 @@ impl RiderLists {
                 ItemLocation::Entry { entry } => {
                     let Some(entry) = self.entries.get_mut(entry) else { continue };
                     removed_entry_ids.insert(entry.id().to_owned());
-                    if entry.list_id().is_some_and(|id| other_list_ids.contains(id.as_str())) {
+                    if entry.list_id().is_some_and(|id| other_list_ids.contains(&*id)) {
                         continue;
                     }
                     match other_list_by_entry_id.get(entry.id()) {

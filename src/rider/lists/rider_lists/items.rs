@@ -8,7 +8,7 @@ use ahash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use super::RiderLists;
 use crate::{
     domain::Digest,
-    records::rider::{List, TrickFields},
+    records::rider::{List, TrickFields, TrickWords},
 };
 
 /// A trick on a list, wherever it is stored.
@@ -18,6 +18,12 @@ pub struct ListItem<'a> {
     pub fields: TrickFields<'a>,
     pub list: &'a List,
     pub location: ItemLocation,
+}
+
+impl<'a> ListItem<'a> {
+    pub fn words(&self) -> TrickWords<'a> {
+        self.fields.words(self.name.clone())
+    }
 }
 
 /// Where in [`RiderLists`] an item is stored. Removing an item makes all locations invalid.
@@ -38,10 +44,14 @@ impl RiderLists {
     /// The list's tricks must have been loaded.
     pub fn items(&self, list_id: &str) -> Vec<ListItem<'_>> {
         let found = self.lists.iter().enumerate().find(|(_, list)| list.id() == list_id);
-        let Some((list_position, list)) = found else { return Vec::new() };
+        found.map(|found| self.items_at(found)).unwrap_or_default()
+    }
 
-        let mut items = Vec::with_capacity(list.element_count());
-        let mut shown_entries = HashSet::with_capacity(list.element_count());
+    fn items_at<'a>(&'a self, (list_position, list): (usize, &'a List)) -> Vec<ListItem<'a>> {
+        let list_id = list.id();
+        let pointing_here = self.entries_by_list_id.get(list_id).map_or(&[][..], Vec::as_slice);
+        let mut items = Vec::with_capacity(pointing_here.len());
+        let mut shown_entries = HashSet::with_capacity(pointing_here.len());
         let mut generated_ids = GeneratedIds::new(list_id);
 
         for (element_position, element) in list.elements().enumerate() {
@@ -59,7 +69,7 @@ impl RiderLists {
                 items.push(ListItem { id: id.into(), name, fields, list, location });
             }
         }
-        for &entry in self.entries_by_list_id.get(list_id).into_iter().flatten() {
+        for &entry in pointing_here {
             if shown_entries.insert(entry) {
                 items.extend(self.item_from_entry(list, entry, None));
             }
@@ -69,13 +79,18 @@ impl RiderLists {
 
     /// The tricks on every list, oldest list first.
     pub fn all_items(&self) -> impl Iterator<Item = ListItem<'_>> {
-        self.iter().flat_map(|list| self.items(list.id()))
+        self.items_where(|_| true)
     }
 
     /// Like [`Self::all_items`], without the lists that are someone else's.
     pub fn own_items(&self) -> impl Iterator<Item = ListItem<'_>> {
-        let own_lists = self.iter().filter(|list| list.person().is_none());
-        own_lists.flat_map(|list| self.items(list.id()))
+        self.items_where(|list| list.person().is_none())
+    }
+
+    pub fn items_where(&self, is_wanted: fn(&List) -> bool) -> impl Iterator<Item = ListItem<'_>> {
+        let lists = self.lists.iter().enumerate();
+        let wanted = lists.filter(move |(_, list)| list.exists() && is_wanted(list));
+        wanted.flat_map(|found| self.items_at(found))
     }
 
     pub fn fields_at(&self, location: ItemLocation) -> Option<TrickFields<'_>> {

@@ -40,7 +40,7 @@ impl RiderLists {
 
     /// All of the lists' tricks must have been loaded. A clip's link counts as a note.
     pub fn size(&self) -> ListsSize {
-        let notes_bytes = self.all_items().map(|item| item.fields.details().bytes()).sum();
+        let notes_bytes = self.all_items().map(|item| item.fields.details_bytes()).sum();
         ListsSize { tricks: self.element_count(), notes_bytes }
     }
 

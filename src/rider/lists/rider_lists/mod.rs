@@ -54,7 +54,7 @@ impl RiderLists {
     ) -> Result<()> {
         let mut entries = session.entries_of(&self.lists, is_wanted).await?;
 
-        entries.sort_by(|a, b| a.id().cmp(b.id()));
+        entries.sort_unstable_by(|a, b| a.id().cmp(b.id()));
         self.entries = entries;
         self.index_entries();
         Ok(())
@@ -69,7 +69,10 @@ impl RiderLists {
             if entry.exists() {
                 self.entry_by_id.insert(entry.id().to_owned(), position);
                 let list_id = entry.list_id().unwrap_or_default();
-                self.entries_by_list_id.entry(list_id).or_default().push(position);
+                match self.entries_by_list_id.get_mut(&*list_id) {
+                    Some(positions) => positions.push(position),
+                    None => _ = self.entries_by_list_id.insert(list_id.into(), vec![position]),
+                }
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use crate::{
     catalog::tricks::TrickCatalog,
-    domain::{Candidate, Sport},
+    domain::{Candidate, Sport, text::near_misses},
     rider::{
         LookupBy, RiderError, RiderResult,
-        lists::{ListRef, MAX_CANDIDATES, RiderLists, TrickMatcher, history::TrackedRow},
+        lists::{ListItem, ListRef, MAX_CANDIDATES, RiderLists, TrickMatcher, history::TrackedRow},
     },
 };
 
@@ -33,7 +33,14 @@ pub struct RowSearch<'a> {
 impl<'a> RowSearch<'a> {
     /// The first row is the one that takes notes: a private one, which has notes if any does.
     pub fn rows(&self) -> RiderResult<Vec<FoundRow>> {
-        let matcher = self.matcher()?;
+        let matcher = match self.trick {
+            TrickRef::Id(id) => {
+                TrickMatcher::new(self.catalog_tricks, self.items()?.filter(|it| it.id == *id))
+            }
+            TrickRef::Name(name) => {
+                TrickMatcher::for_name(self.catalog_tricks, self.items()?, name, self.sport)
+            }
+        };
         let mut found = match self.trick {
             TrickRef::Id(id) => matcher.find_by_id(id),
             TrickRef::Name(name) => matcher.find_by_name(name, self.sport)?,
@@ -58,26 +65,30 @@ impl<'a> RowSearch<'a> {
         let TrickRef::Name(name) = self.trick else {
             return RiderError::TrickNotFound { by: LookupBy::Id, in_one_list, candidates: vec![] };
         };
-        let on_others_lists = if in_one_list { Vec::new() } else { self.on_any_list(name) };
+        let on_others_lists = if in_one_list { Vec::new() } else { self.on_others_lists(name) };
         if !on_others_lists.is_empty() {
             return RiderError::TrickOnlyOnOthersLists { candidates: on_others_lists };
         }
-        let candidates = self.matcher().map(|it| it.near_misses(name)).unwrap_or_default();
+        let near = near_misses(name, self.items().into_iter().flatten(), |item| &item.name);
+        let near = TrickMatcher::new(self.catalog_tricks, near);
+        let candidates = near.tricks().iter().map(|trick| trick.candidate()).collect();
         RiderError::TrickNotFound { by: LookupBy::Name, in_one_list, candidates }
     }
 
-    fn on_any_list(&self, name: &str) -> Vec<Candidate> {
-        let matcher = TrickMatcher::new(self.catalog_tricks, self.lists.all_items());
+    fn on_others_lists(&self, name: &str) -> Vec<Candidate> {
+        let items = self.lists.items_where(|list| list.person().is_some());
+        let matcher = TrickMatcher::for_name(self.catalog_tricks, items, name, self.sport);
         let found = matcher.find_by_name(name, self.sport).unwrap_or_default();
         found.into_iter().take(MAX_CANDIDATES).map(|trick| trick.candidate()).collect()
     }
 
-    fn matcher(&self) -> RiderResult<TrickMatcher<'a>> {
-        let items = match (self.list, self.trick) {
-            (Some(list), _) => self.lists.items(list.find_one(self.lists)?.id()),
-            (None, TrickRef::Id(id)) => self.lists.all_items().filter(|it| it.id == *id).collect(),
-            (None, TrickRef::Name(_)) => self.lists.own_items().collect(),
-        };
-        Ok(TrickMatcher::new(self.catalog_tricks, items))
+    /// The items among which to search.
+    fn items(&self) -> RiderResult<Box<dyn Iterator<Item = ListItem<'a>> + 'a>> {
+        let lists = self.lists;
+        Ok(match (self.list, self.trick) {
+            (Some(list), _) => Box::new(lists.items(list.find_one(lists)?.id()).into_iter()),
+            (None, TrickRef::Id(_)) => Box::new(lists.all_items()),
+            (None, TrickRef::Name(_)) => Box::new(lists.own_items()),
+        })
     }
 }
