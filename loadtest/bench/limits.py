@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from statistics import median
 
@@ -22,13 +22,21 @@ from bench.stage import Stage, restart, stage
 RIDER = "at-the-limits"
 # Together they are the 6,000 tricks and 500 lists that a rider may have, less one batch.
 LIST_LENGTHS = (2000, 1900, 1503, *[1] * 497)
+NAME_BYTES = 720_000 // 6000
 NOTES_BYTES = 2_000_000 - 8000
 FACTS = 999
 CALLS_PER_SECOND = 50
 BURST = 200
 
 # A script's letters are repeated to fill each text to its limit.
-SCRIPTS = {"Latin": "kickflip ", "Cyrillic": "Олли ", "Han": "滑板公园", "U+FDFA": "\ufdfa"}
+SCRIPTS = {
+    "Latin": "kickflip ",
+    "Cyrillic": "Олли ",
+    "Han": "滑板公园",
+    "U+FDFA": "\ufdfa",
+    # The grammar of trick names reads each of these almost to its end, in every sport.
+    "Combos": "fs flip to bs tail to manual".ljust(120, "-"),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class Case:
     """Or the error code that the call must end in."""
     first: "Case | None" = None
     """A write to make beforehand, whose changeId this call gets."""
+    has_history: bool = True
+    """Without one, all of the rider's data came from the app, and the call also copies its ticks."""
 
 
 @dataclass(frozen=True)
@@ -68,20 +78,28 @@ def _text(number: int, letters: str, length: int) -> str:
     return (letters * length)[: length - len(ending)] + ending
 
 
+def _trick_name(number: int, letters: str) -> str:
+    """Together they come to the limit on all of a rider's names, in any script."""
+    ending = f"x{number}"
+    start = (letters * NAME_BYTES).encode()[: NAME_BYTES - len(ending)]
+    return start.decode(errors="ignore") + ending
+
+
 def _cases(letters: str) -> Iterator[Case]:
     def tool(title: str, name: str, outcome: str = "ok", **arguments: object) -> Case:
         return Case(title, "tools/call", {"name": name, "arguments": arguments}, outcome)
 
     longest_list, second_list = (_text(number, letters, 120) for number in range(2))
-    listed = [_text(number, letters, 120) for number in range(100)]
-    new = [_text(10_000 + number, letters, 120) for number in range(100)]
+    listed = [_trick_name(number, letters) for number in range(100)]
+    new = [_trick_name(10_000 + number, letters) for number in range(100)]
     unknown = _text(0, letters, 2000)
+    onto_list: Document = {"list_name": second_list}
     deletion = tool("Delete 2,000 tricks", "delete_tricklist", list_name=longest_list)
 
     yield tool("Read lists", "get_user_tricklists")
     yield tool("Read progress", "get_progress")
     yield tool("Recommend a trick", "recommend_next_trick")
-    yield tool("Add 100 tricks", "add_trick_to_list", list_name=second_list, trick_names=new)
+    yield tool("Add 100 tricks", "add_trick_to_list", **onto_list, trick_names=new)
     yield tool("Set a note", "update_trick_status", trick_name=listed[-1], notes=unknown)
     yield tool("Miss a trick", "update_trick_status", "not_found", trick_name=unknown, notes="x")
     yield tool("Miss a list", "delete_tricklist", "not_found", list_name=unknown)
@@ -94,6 +112,8 @@ def _cases(letters: str) -> Iterator[Case]:
     yield tool("Search spots", "search_spots", query=unknown, limit=50)
     yield tool("Miss in the catalogue", "get_trick", "not_found", id_or_slug=unknown)
     yield Case("The plan_session prompt", "prompts/get", {"name": "plan_session"})
+    add = tool("A first write, for the app's rider", "add_trick_to_list", **onto_list, trick_name="x")
+    yield replace(add, has_history=False)
 
 
 def _load_rider(database: Database[Document], letters: str) -> None:
@@ -112,7 +132,7 @@ def _load_rider(database: Database[Document], letters: str) -> None:
         list_id = ObjectId()
         landed = {"list_id": str(list_id), "checked": "Complete", "landedAt": now}
         made = {"createdAt": now, "createdBy": "kaori"}
-        names = [_text(next(numbers), letters, 120) for _ in range(length)]
+        names = [_trick_name(next(numbers), letters) for _ in range(length)]
         on_list = [{"_id": ObjectId(), "name": name, **landed, **made} for name in names]
         entries = [{"_id": row["_id"]} for row in on_list]
         title, owner = _text(position, letters, 120), DBRef("users", RIDER)
@@ -126,6 +146,13 @@ def _load_rider(database: Database[Document], letters: str) -> None:
     database.tricklists.insert_many(heads)
     database.tricks.insert_many(rows)
     database.companion_profiles.insert_one(dataset.profile(RIDER, facts))
+
+
+def _start_history(replica: rig.Replica) -> None:
+    """Any write copies the rider's ticks into their history."""
+    write = {"name": "remember_user_info", "arguments": {"stance": "goofy"}}
+    if client.outcome_of(client.send(replica.url, RIDER, "tools/call", write)) != "ok":
+        raise SystemExit("the rider's first write failed")
 
 
 def _measure_cases(at: Stage, letters: str, rounds: int) -> dict[str, Usage]:
@@ -142,6 +169,8 @@ def _measure_cases(at: Stage, letters: str, rounds: int) -> dict[str, Usage]:
 
 def _measure(at: Stage, replica: rig.Replica, case: Case, letters: str) -> Usage:
     _load_rider(at.database, letters)
+    if case.has_history:
+        _start_history(replica)
     params = case.params
     if case.first:
         change = client.send(replica.url, RIDER, case.first.method, case.first.params)
@@ -169,6 +198,7 @@ def _hold_rate_limit(at: Stage, seconds: float) -> str:
         rig.replicas(1, {"MONGODB_URI": at.uri}) as [replica],
         ThreadPoolExecutor(BURST + 5 * CALLS_PER_SECOND) as pool,
     ):
+        _start_history(replica)
 
         def call(rider: str, params: Document) -> tuple[str, float]:
             started = time.monotonic()

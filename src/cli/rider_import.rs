@@ -228,6 +228,9 @@ fn explain(error: RiderError) -> Failure {
         RiderError::TooManyTricks | RiderError::TooManyLandings => {
             format!("a rider can have {} tricks at most", limits::TRICKS_PER_RIDER)
         }
+        RiderError::NamesTooLong => {
+            format!("a rider's tricks can have {} bytes of names", limits::NAMES_BYTES_PER_RIDER)
+        }
         RiderError::TooManyNotes => {
             format!("a rider can have {} bytes of notes at most", limits::NOTES_BYTES_PER_RIDER)
         }

@@ -22,8 +22,10 @@ pub const TRICKS_PER_LIST: usize = 2_000;
 pub const LISTS_PER_RIDER: usize = 500;
 pub const OWN_SPOTS_PER_RIDER: usize = 500;
 pub const FACTS_PER_RIDER: usize = 1_000;
-/// Some calls read all of a rider's tricks, so this and the next limit bound what those cost.
+/// Some calls read all of a rider's tricks, so this and the next two limits bound what those cost.
 pub const TRICKS_PER_RIDER: usize = 6_000;
+/// In ASCII, every one of those tricks can have the longest name.
+pub const NAMES_BYTES_PER_RIDER: usize = TRICKS_PER_RIDER * NAME_CHARS;
 pub const NOTES_BYTES_PER_RIDER: usize = 2_000_000;
 /// The landings that outlive lists, and the notes that wait for a trick's next list.
 pub const HISTORY_ITEMS_PER_RIDER: usize = 10_000;

@@ -5,9 +5,9 @@ use crate::{
     domain::{
         Code, Failure,
         limits::{
-            FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER, NAMES_PER_DIARY,
-            NOTES_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER, SESSIONS_PER_RIDER, TRICKS_PER_LIST,
-            TRICKS_PER_RIDER,
+            FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER, NAMES_BYTES_PER_RIDER,
+            NAMES_PER_DIARY, NOTES_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER, SESSIONS_PER_RIDER,
+            TRICKS_PER_LIST, TRICKS_PER_RIDER,
         },
     },
     rider::{LookupBy, RiderError},
@@ -129,6 +129,10 @@ pub fn explain(error: RiderError) -> Failure {
         }
         RiderError::TooManyTricks => Failure::over_limit(format!(
             "A rider can have {TRICKS_PER_RIDER} tricks on all lists together. Remove some first."
+        )),
+        RiderError::NamesTooLong => Failure::over_limit(format!(
+            "The names of a rider's tricks can total {} kB. Remove some tricks first.",
+            NAMES_BYTES_PER_RIDER / 1_000
         )),
         RiderError::TooManyNotes => Failure::over_limit(format!(
             "A rider's notes can total {} MB. Shorten some first, or remove them with \

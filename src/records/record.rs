@@ -57,16 +57,20 @@ impl<K: RecordKind> Record<K> {
         &self.id
     }
 
-    /// Sorts oldest first. Ids alone would not, among those made in one second on two replicas.
-    pub fn seniority(&self) -> (i64, String) {
-        let created_ms = match self.document.instant("createdAt") {
+    /// Ids alone would not do, among those made in one second on two replicas.
+    pub(super) fn sort_oldest_first(records: &mut [Self]) {
+        records.sort_unstable_by(|a, b| a.id.cmp(&b.id));
+        records.sort_by_cached_key(Self::created_ms);
+    }
+
+    pub fn created_ms(&self) -> i64 {
+        match self.document.instant("createdAt") {
             Some(created) => created.as_millisecond(),
             None => {
                 let id = self.view().scalar("_id").and_then(|id| id.as_object_id());
                 id.map_or(0, |id| id.timestamp().timestamp_millis())
             }
-        };
-        (created_ms, self.id.clone())
+        }
     }
 
     pub fn exists(&self) -> bool {

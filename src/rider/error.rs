@@ -89,6 +89,7 @@ pub enum RiderError {
     TooManyLists,
     TooManyTricksOnList,
     TooManyTricks,
+    NamesTooLong,
     TooManyNotes,
     TooManyLandings,
     TooManySessions,

@@ -59,9 +59,11 @@ impl RiderWrite for UndoChange {
         let receipt = receipt.ok_or(RiderError::ChangeNotFound)?;
         let undo = receipt.undo_data()?;
         // The tricks that are to come back are on no list yet, so reading the lists misses them.
-        if undo.steps_in(Collection::ListEntries).count() > MAX_TRICKS_OF_LIGHT_CALL {
+        let entry_count = undo.steps_in(Collection::ListEntries).count();
+        if undo.has_parts() || entry_count > MAX_TRICKS_OF_LIGHT_CALL {
             rider.workload.mark_heavy().await;
         }
+        let undo = session.whole_undo_data(undo).await?.ok_or(RiderError::ChangeNotFound)?;
 
         let mut reversed = Vec::new();
         if !receipt.is_undone() {

@@ -186,7 +186,7 @@ impl<W: RiderWrite> WriteTransaction<'_, W> {
                 now,
             };
             changes.extend(expired_receipt.and_then(Receipt::into_change));
-            changes.extend(Receipt::new(receipt)?.into_change());
+            changes.extend(Receipt::insertions(receipt)?);
         }
         let change_id = can_be_undone.then_some(receipt_id);
         Ok(Staged { changes, output: Committed { reply, replayed: false, change_id } })

@@ -11,6 +11,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::packed_field;
 
+const USUAL_FIELD_BYTES: usize = 40;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum DocumentBuf {
     /// The bytes are valid throughout, so reading them cannot fail. Clones share them, and so do
@@ -113,6 +115,14 @@ impl<'a> DocumentRef<'a> {
         match self {
             Self::Packed(raw) => bson::deserialize_from_slice(raw.as_bytes()),
             Self::Unpacked(document) => bson::deserialize_from_slice(&document.to_vec()?),
+        }
+    }
+
+    /// Exact for a packed document. Measuring an unpacked one would take as long as packing it.
+    pub fn size_hint(self) -> usize {
+        match self {
+            Self::Packed(raw) => raw.as_bytes().len(),
+            Self::Unpacked(document) => document.len() * USUAL_FIELD_BYTES,
         }
     }
 

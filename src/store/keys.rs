@@ -63,7 +63,8 @@ impl KeyQuery {
             }
         }
 
-        let mut parts = vec![Vec::new(); queries.len()];
+        let usual_length = documents.len() / queries.len().max(1);
+        let mut parts: Vec<_> = queries.iter().map(|_| Vec::with_capacity(usual_length)).collect();
         for document in documents {
             let owner = document.borrowed_id(collection.owner_field);
             let id = if by_id { document.borrowed_id("_id") } else { None };

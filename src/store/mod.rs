@@ -7,6 +7,7 @@
 mod backend_transaction;
 mod batch;
 mod change;
+mod chunks;
 mod document;
 mod error;
 mod feed;
@@ -28,6 +29,7 @@ use std::{path::PathBuf, sync::Arc};
 use bson::Document;
 
 pub use change::{Change, ChangedDocument, FeedEvent};
+pub use chunks::chunks_by_size;
 pub use document::{ArrayItem, DocumentBuf, DocumentRef};
 pub use feed::Feed;
 pub use fields::{

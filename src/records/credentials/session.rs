@@ -43,7 +43,7 @@ impl CredentialSession {
     pub async fn everyones<K: CredentialKind>(store: &Store) -> Result<Vec<Record<K>>> {
         let documents = store.all_documents(&K::COLLECTION.spec()).await?;
         let mut records: Vec<_> = documents.into_iter().map(Record::stored).collect();
-        records.sort_by_cached_key(Record::seniority);
+        Record::sort_oldest_first(&mut records);
         Ok(records)
     }
 
@@ -54,7 +54,7 @@ impl CredentialSession {
     /// Oldest first.
     pub async fn owned_by<K: CredentialKind>(&self, rider: &RiderId) -> Result<Vec<Record<K>>> {
         let mut records = self.find(Query::Owners(&[rider.as_str()])).await?;
-        records.sort_by_cached_key(Record::seniority);
+        Record::sort_oldest_first(&mut records);
         Ok(records)
     }
 

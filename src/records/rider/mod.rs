@@ -13,6 +13,7 @@ mod session;
 mod spot_list;
 mod trick_history;
 mod undo;
+mod undo_parts;
 mod vectors;
 
 pub use diary_session::{DiarySession, LoggedSession, SessionChanges, SessionTrick};

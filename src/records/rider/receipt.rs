@@ -9,6 +9,7 @@ use super::{
     ERASED_OWNER,
     session::{OwnedByRider, RiderSession},
     undo::UndoData,
+    undo_parts,
 };
 use crate::{
     domain::{Digest, Failure, Result, RiderId, limits::RECEIPT_LIFE},
@@ -19,10 +20,8 @@ use crate::{
     store::{Change, DatePage, DocumentBuf, Fields, Query, date_value, id_value},
 };
 
-/// This is well under MongoDB's 16 MiB for a document.
+/// For a receipt with its parts. This is well under MongoDB's 16 MiB for one document.
 const MAX_RECEIPT_BYTES: usize = 12 << 20;
-/// Undo data with more steps than this may run to megabytes.
-const MANY_STEPS: usize = 250;
 
 pub enum ReceiptKind {}
 pub type Receipt = Record<ReceiptKind>;
@@ -44,7 +43,7 @@ pub struct NewReceipt<'a> {
     pub now: Timestamp,
 }
 
-/// Undo data can be megabytes, so a receipt is written straight into bytes, and never unpacked.
+/// Undo data can be large, so a receipt is written straight into bytes, and never unpacked.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct StoredReceipt<'a> {
@@ -62,6 +61,7 @@ struct StoredReceipt<'a> {
 
 #[derive(Deserialize)]
 struct WithUndoData {
+    #[serde(alias = "undoPart")]
     undo: UndoData,
 }
 
@@ -74,7 +74,12 @@ impl Receipt {
         }
     }
 
-    pub fn new(new: NewReceipt) -> Result<Self> {
+    /// Returns the changes that store the receipt.
+    pub fn insertions(mut new: NewReceipt) -> Result<Vec<Change>> {
+        let mut documents = match &mut new.undo {
+            Some(undo) => undo_parts::split_off(undo, new.rider, new.now)?,
+            None => Vec::new(),
+        };
         let stored = StoredReceipt {
             id: id_value(new.id),
             rider: new.rider.as_str(),
@@ -85,18 +90,16 @@ impl Receipt {
             created_at: date_value(new.now),
             undo: new.undo,
         };
-        // A buffer that grows by doubling would take twice the memory. Room that is never used
-        // takes none.
-        let is_large = stored.undo.as_ref().is_some_and(|undo| undo.step_count() > MANY_STEPS);
-        let mut bytes = Vec::with_capacity(if is_large { MAX_RECEIPT_BYTES } else { 0 });
-        bson::ser::serialize_to_buffer(&stored, &mut bytes).map_err(Failure::internal)?;
-        if bytes.len() > MAX_RECEIPT_BYTES {
+        let bytes = bson::serialize_to_vec(&stored).map_err(Failure::internal)?;
+        documents.push(DocumentBuf::Packed(bytes.into()));
+        if documents.iter().map(|it| it.view().size_hint()).sum::<usize>() > MAX_RECEIPT_BYTES {
             return Err(Failure::over_limit(
                 "That is too much to change, and be able to undo, in one call. \
                  Remove some tricks first.",
             ));
         }
-        Ok(Self::inserted(DocumentBuf::Packed(bytes.into())))
+        let insert = |document| Change::insert(Collection::Receipts.spec(), document);
+        Ok(documents.into_iter().map(insert).collect())
     }
 
     /// If so, the receipt only says that its key has been used.
@@ -134,6 +137,7 @@ impl Receipt {
         self.view().contains_key("undo")
     }
 
+    /// Only what this one document holds. See [`RiderSession::whole_undo_data`].
     pub fn undo_data(&self) -> Result<UndoData> {
         let damaged = |_| Failure::internal("a receipt's undo data is damaged");
         let WithUndoData { undo } = self.view().deserialize().map_err(damaged)?;
@@ -155,6 +159,16 @@ impl RiderSession {
         let owners = [self.rider.as_str(), ERASED_OWNER];
         let query = Query::OwnersAndIds { owners: &owners, ids: &[id.to_owned()] };
         Ok(self.find(query).await?.pop())
+    }
+
+    /// A receipt's undo data, with all of its steps. Returns `None` if a part has expired.
+    pub async fn whole_undo_data(&self, mut undo: UndoData) -> Result<Option<UndoData>> {
+        for id in std::mem::take(&mut undo.part_ids) {
+            let part: Option<Receipt> = self.with_ids(&[id]).await?.pop();
+            let Some(part) = part else { return Ok(None) };
+            undo.steps.extend(part.undo_data()?.steps);
+        }
+        Ok(Some(undo))
     }
 
     /// The newest receipts of writes that can be undone. They lack their reply and undo data.

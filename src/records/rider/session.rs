@@ -5,7 +5,7 @@ use tokio::time::Instant;
 use crate::{
     domain::{Result, RiderId},
     records::record::{Record, RecordKind},
-    store::{DatePage, Query, Session, Staged, Store},
+    store::{DatePage, DocumentBuf, Query, Session, Staged, Store},
 };
 
 /// A kind of record that names its rider in a field of its own.
@@ -44,7 +44,7 @@ impl RiderSession {
     /// All the rider's records of one kind, oldest first.
     pub async fn all<K: OwnedByRider>(&self) -> Result<Vec<Record<K>>> {
         let mut records = self.find(Query::Owners(&[self.rider.as_str()])).await?;
-        records.sort_by_cached_key(Record::seniority);
+        Record::sort_oldest_first(&mut records);
         Ok(records)
     }
 
@@ -64,11 +64,18 @@ impl RiderSession {
         query: Query<'_>,
     ) -> Result<Vec<Record<K>>> {
         let documents = self.session.find_many(&K::COLLECTION.spec(), query).await?;
-        Ok(documents.into_iter().map(Record::stored).collect())
+        Ok(records_of(documents))
     }
 
     pub(super) async fn find<K: RecordKind>(&self, query: Query<'_>) -> Result<Vec<Record<K>>> {
         let documents = self.session.find_packed(&K::COLLECTION.spec(), query).await?;
-        Ok(documents.into_iter().map(Record::stored).collect())
+        Ok(records_of(documents))
     }
+}
+
+/// A write adds to these, and a full vector would be copied for that.
+fn records_of<K: RecordKind>(documents: Vec<DocumentBuf>) -> Vec<Record<K>> {
+    let mut records = Vec::with_capacity(documents.len() * 3 / 2);
+    records.extend(documents.into_iter().map(Record::stored));
+    records
 }

@@ -3,8 +3,7 @@
 //! A step holds only the fields and array items that the write touched, and applies only while
 //! those are as the write left them. Other edits made since are kept.
 
-use std::collections::HashMap;
-
+use ahash::HashMap;
 use bson::{Bson, Document};
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +29,13 @@ const MAX_KEPT_TEXT_BYTES: usize = 64;
 /// What a receipt keeps so that its write can be undone.
 #[derive(Serialize, Deserialize)]
 pub struct UndoData {
-    steps: Vec<UndoStep>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) steps: Vec<UndoStep>,
+    /// The documents that hold the steps, if there are too many for the receipt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", rename = "partIds")]
+    pub(super) part_ids: Vec<String>,
     /// The ids of records that already had a namesake, and so may come back beside one.
+    #[serde(default)]
     pub twins: Vec<String>,
 }
 
@@ -70,11 +74,11 @@ impl UndoData {
             undo_rule(change.collection().name).is_some_and(|rule| rule != UndoRule::Never)
         };
         let steps: Vec<_> = changes.iter().filter(is_undone).map(UndoStep::reversing).collect();
-        (!steps.is_empty()).then_some(Self { steps, twins })
+        (!steps.is_empty()).then_some(Self { steps, part_ids: Vec::new(), twins })
     }
 
-    pub fn step_count(&self) -> usize {
-        self.steps.len()
+    pub fn has_parts(&self) -> bool {
+        !self.part_ids.is_empty()
     }
 
     pub fn steps_in(&self, collection: Collection) -> impl Iterator<Item = &UndoStep> {
@@ -94,10 +98,12 @@ impl UndoData {
 
     /// Like [`Self::reverse_lists`], for another collection that is undone with the lists.
     pub fn reverse_among<K: RecordKind>(&self, records: &mut Vec<Record<K>>) -> Option<()> {
-        let ids = records.iter().map(|record| record.id().to_owned());
-        let positions: HashMap<_, _> = ids.zip(0_usize..).collect();
-        for step in self.steps_in(K::COLLECTION) {
-            let record = positions.get(&step.id).and_then(|position| records.get_mut(*position));
+        let by_id: HashMap<_, _> = records.iter().map(Record::id).zip(0_usize..).collect();
+        let steps = self.steps_in(K::COLLECTION);
+        let steps: Vec<_> = steps.map(|step| (step, by_id.get(&*step.id).copied())).collect();
+        drop(by_id);
+        for (step, position) in steps {
+            let record = position.and_then(|position| records.get_mut(position));
             match step.reversal(record.as_deref().map(Record::view))? {
                 Reversal::Restore(document) => records.push(Record::inserted(document)),
                 Reversal::Replace(document) => *record?.edit() = document,
@@ -208,6 +214,11 @@ impl UndoStep {
             }
         }
         Self { before: Some(old_fields.into()), after: Some(new_fields.into()), ..self }
+    }
+
+    pub(super) fn size_hint(&self) -> usize {
+        let documents = self.before.iter().chain(&self.after);
+        documents.map(|document| document.view().size_hint()).sum()
     }
 
     /// Whether undoing brings a deleted record back.

@@ -42,8 +42,7 @@ impl RiderWrite for DeleteList {
         let locations: Vec<_> = lists.items(&list_id).iter().map(|item| item.location).collect();
         let keeps_unlanded = false;
         tricks.pass_on_details(&mut tracked, &locations, keeps_unlanded, context)?;
-        tricks.lists.remove_tricks(&list_id, &locations)?;
-        tricks.lists.get_mut(&list_id)?.delete();
+        tricks.lists.delete_list(&list_id, &locations)?;
         Ok(ListDeleted { list_id, title, trick_count: locations.len() })
     }
 }

@@ -23,8 +23,7 @@ pub struct ListPosition {
 
 impl ListPosition {
     fn of(list: &List) -> Self {
-        let (created_ms, id) = list.seniority();
-        Self { created_ms, id }
+        Self { created_ms: list.created_ms(), id: list.id().to_owned() }
     }
 }
 
@@ -98,11 +97,13 @@ pub struct ListsRead {
 
 impl Rider {
     /// Reads up to `max_lists` lists from `start` on. With `only`, other lists are passed over.
+    /// Of each list, it keeps only as much as a caller with room for `shown_bytes` needs.
     pub async fn read_lists(
         &self,
         only: Option<&ListRef>,
         start: Option<&ListPosition>,
         max_lists: usize,
+        shown_bytes: usize,
     ) -> RiderResult<ListsRead> {
         let session = self.session();
         let mut lists = self.lists_for_read(&session).await?;
@@ -131,7 +132,7 @@ impl Rider {
         let read = lists.iter().filter(|list| is_read(list));
         Ok(ListsRead {
             total_list_count: lists.iter().count(),
-            lists: read.map(|list| ListContents::new(&lists, list, usize::MAX)).collect(),
+            lists: read.map(|list| ListContents::new(&lists, list, shown_bytes)).collect(),
             next_list,
         })
     }

@@ -19,6 +19,7 @@ use crate::{
     domain::Failure,
     store::{
         change::Change,
+        chunks::chunks_by_size,
         document::{DocumentBuf, DocumentRef},
         error::BackendError,
         fields::{Fields, NestedFields},
@@ -32,7 +33,7 @@ const COMMIT_RETRY_PAUSE: Duration = Duration::from_millis(50);
 /// A command is one document, which holds 16 MiB at most.
 const UPDATES_PER_COMMAND: usize = 64;
 /// The driver copies a command's documents three times, so a large write goes in parts.
-const INSERTS_PER_COMMAND: usize = 200;
+const INSERT_BYTES_PER_COMMAND: usize = 256 << 10;
 
 pub struct MongoTransaction {
     mongo: Mongo,
@@ -102,7 +103,8 @@ impl MongoTransaction {
         let documents: Vec<_> = changes.iter().map(Change::target).collect();
         match first {
             Change::Insert { .. } => {
-                for documents in documents.chunks(INSERTS_PER_COMMAND) {
+                let size_of = |document: &DocumentRef| document.size_hint();
+                for documents in chunks_by_size(&documents, INSERT_BYTES_PER_COMMAND, size_of) {
                     let inserted =
                         collection.insert_many(documents).session(&mut self.session).await;
                     inserted.map_err(|error| self.write_error(error))?;

@@ -55,8 +55,11 @@ async fn run(call: Call, arguments: GetListsArguments) -> Result<GetListsResult>
     let first_list = start.as_ref().map(|start| &start.list);
     let max_lists = limit.unwrap_or(DEFAULT_LISTS_PER_PAGE);
     let rider = call.rider().await?;
-    let read =
-        rider.read_lists(only_list.as_ref(), first_list, max_lists).await.map_err(explain)?;
+    // A cursor or a status passes over tricks, so the page may be filled from any part of a list.
+    let skips_tricks = start.is_some() || status.is_some();
+    let shown_bytes = if skips_tricks { usize::MAX } else { call.page_bytes };
+    let read = rider.read_lists(only_list.as_ref(), first_list, max_lists, shown_bytes).await;
+    let read = read.map_err(explain)?;
 
     let page = ListsPage::new(read.lists, start.as_ref(), status, ByteBudget::new(call.page_bytes));
     let next = page.next.or(read.next_list.map(ListCursor::at_start_of));

@@ -74,9 +74,10 @@ impl<'a> TrackedTricks<'a> {
         tracked
     }
 
+    /// It has room for more, because a write would otherwise copy them all to add one.
     fn with_capacity(count: usize) -> Self {
         let positions_by_hash = HashMap::with_capacity(count);
-        Self { tricks: Vec::with_capacity(count), positions_by_hash, ..Self::default() }
+        Self { tricks: Vec::with_capacity(count * 3 / 2), positions_by_hash, ..Self::default() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &TrackedTrick<'a>> {

@@ -61,8 +61,36 @@ impl RiderLists {
         Ok(AddedEntry { id, location })
     }
 
-    /// Takes tricks off one list. An entry that another of the rider's lists shows is kept for it.
+    /// Takes tricks off one list.
     pub fn remove_tricks(&mut self, list_id: &str, locations: &[ItemLocation]) -> Result<()> {
+        let mut removed_entry_ids = HashSet::new();
+        let mut removed_elements = HashSet::new();
+        for location in locations {
+            match *location {
+                ItemLocation::Entry { entry } => {
+                    removed_entry_ids.extend(self.entries.get(entry).map(|it| it.id().to_owned()));
+                }
+                ItemLocation::Embedded { element, .. } => removed_elements.extend([element]),
+            }
+        }
+        self.get_mut(list_id)?.remove_elements(|position, element| {
+            let entry_is_removed =
+                element.entry_id.as_ref().is_some_and(|id| removed_entry_ids.contains(id));
+            entry_is_removed || removed_elements.contains(&position)
+        });
+        self.release_entries(list_id, locations);
+        Ok(())
+    }
+
+    /// `locations` are those of all its tricks.
+    pub fn delete_list(&mut self, list_id: &str, locations: &[ItemLocation]) -> Result<()> {
+        self.get_mut(list_id)?.delete();
+        self.release_entries(list_id, locations);
+        Ok(())
+    }
+
+    /// Deletes entries that have left a list. One that another of the lists shows is kept for it.
+    fn release_entries(&mut self, list_id: &str, locations: &[ItemLocation]) {
         let mut other_list_ids = HashSet::new();
         let mut other_list_by_entry_id = HashMap::new();
         for other in self.lists.iter().filter(|list| list.id() != list_id) {
@@ -72,34 +100,18 @@ impl RiderLists {
             }
         }
 
-        let mut removed_entry_ids = HashSet::new();
-        let mut removed_elements = HashSet::new();
         for location in locations {
-            match *location {
-                ItemLocation::Embedded { element, .. } => {
-                    removed_elements.insert(element);
-                }
-                ItemLocation::Entry { entry } => {
-                    let Some(entry) = self.entries.get_mut(entry) else { continue };
-                    removed_entry_ids.insert(entry.id().to_owned());
-                    if entry.list_id().is_some_and(|id| other_list_ids.contains(&*id)) {
-                        continue;
-                    }
-                    match other_list_by_entry_id.get(entry.id()) {
-                        Some(other_list_id) => entry.move_to(other_list_id),
-                        None => entry.delete(),
-                    }
-                }
+            let ItemLocation::Entry { entry } = *location else { continue };
+            let Some(entry) = self.entries.get_mut(entry) else { continue };
+            if entry.list_id().is_some_and(|id| other_list_ids.contains(&*id)) {
+                continue;
+            }
+            match other_list_by_entry_id.get(entry.id()) {
+                Some(other_list_id) => entry.move_to(other_list_id),
+                None => entry.delete(),
             }
         }
-
-        self.get_mut(list_id)?.remove_elements(|position, element| {
-            let entry_is_removed =
-                element.entry_id.as_ref().is_some_and(|id| removed_entry_ids.contains(id));
-            entry_is_removed || removed_elements.contains(&position)
-        });
         self.index_entries();
-        Ok(())
     }
 
     /// An undo normally refuses to make a duplicate. This record has one now, so it may have again.

@@ -5,7 +5,10 @@
 
 use super::RiderLists;
 use crate::{
-    domain::limits::{LISTS_PER_RIDER, NOTES_BYTES_PER_RIDER, TRICKS_PER_LIST, TRICKS_PER_RIDER},
+    domain::limits::{
+        LISTS_PER_RIDER, NAME_CHARS, NAMES_BYTES_PER_RIDER, NOTES_BYTES_PER_RIDER, TRICKS_PER_LIST,
+        TRICKS_PER_RIDER,
+    },
     rider::{RiderError, RiderResult},
 };
 
@@ -31,9 +34,15 @@ impl RiderLists {
         Ok(())
     }
 
+    /// All of the lists' tricks must have been loaded.
     pub fn check_trick_count(&self) -> RiderResult<()> {
         if self.element_count() > TRICKS_PER_RIDER {
             return Err(RiderError::TooManyTricks);
+        }
+        let most_bytes = self.element_count() * NAME_CHARS * char::MAX_LEN_UTF8;
+        let names_bytes = || self.all_items().map(|item| item.name.len()).sum::<usize>();
+        if most_bytes > NAMES_BYTES_PER_RIDER && names_bytes() > NAMES_BYTES_PER_RIDER {
+            return Err(RiderError::NamesTooLong);
         }
         Ok(())
     }
