@@ -28,7 +28,7 @@ pub struct Record<K> {
 enum Origin {
     Stored,
     /// It was stored as this document, and may have been edited since.
-    Edited(DocumentBuf),
+    Edited(Box<DocumentBuf>),
     New,
 }
 
@@ -112,7 +112,7 @@ impl<K: RecordKind> Record<K> {
 
     pub(super) fn edit(&mut self) -> &mut Document {
         if matches!(self.origin, Origin::Stored) {
-            self.origin = Origin::Edited(self.document.clone());
+            self.origin = Origin::Edited(self.document.clone().into());
         }
         if let Some(unpacked) = self.unpacked.take() {
             self.document = DocumentBuf::Unpacked(unpacked);
@@ -146,7 +146,7 @@ impl<K: RecordKind> Record<K> {
             (Origin::Stored, false) | (Origin::New, true) => None,
             (Origin::New, false) => Some(Change::insert(collection, document)),
             (Origin::Stored, true) => Some(Change::delete(collection, document)),
-            (Origin::Edited(before), true) => Some(Change::delete(collection, before)),
+            (Origin::Edited(before), true) => Some(Change::delete(collection, *before)),
             (Origin::Edited(before), false) => {
                 let before = before.into_document();
                 let after = document.into_document();

@@ -107,12 +107,14 @@ fn reverse_lists(
     context: &DecisionContext,
 ) -> RiderResult<()> {
     let size_before = tricks.lists.size();
-    let ticks_before = ticks_by_row(&tricks.lists);
+    let ticks_before = tricks.has_history_since(written_at).then(|| ticks_by_row(&tricks.lists));
     tricks.reverse(undo).ok_or(RiderError::ChangedSince)?;
     check_lists(&tricks.lists, undo)?;
     check_restored_tricks(&tricks.lists, undo, context.catalog_tricks)?;
     tricks.lists.check_growth_since(size_before)?;
 
+    // The rest is about landings that have been recorded since the write.
+    let Some(ticks_before) = ticks_before else { return Ok(()) };
     let ticks_after = ticks_by_row(&tricks.lists);
     let is_altered = |row_id: &str| ticks_before.get(row_id) != ticks_after.get(row_id);
     // A receipt of stored format 1 has no steps for the history, which has copied its tick since.
@@ -121,9 +123,6 @@ fn reverse_lists(
         tricks.withdraw_copies_since(written_at, |row_id| was_ticked(row_id) && is_altered(row_id));
     }
 
-    if !tricks.has_history_since(written_at) {
-        return Ok(());
-    }
     // Had the write never been made, a first landing since then would have ticked these rows.
     for trick in tricks.track(context.catalog_tricks).iter() {
         if tricks.known_as_landed_since(trick).is_some_and(|since| since > written_at) {

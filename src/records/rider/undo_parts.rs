@@ -14,7 +14,7 @@ use crate::{
     store::{DocumentBuf, chunks_by_size, date_value},
 };
 
-const PART_BYTES: usize = 256 << 10;
+const PART_BYTES: usize = 128 << 10;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -33,7 +33,7 @@ const COMMIT_RETRY_PAUSE: Duration = Duration::from_millis(50);
 /// A command is one document, which holds 16 MiB at most.
 const UPDATES_PER_COMMAND: usize = 64;
 /// The driver copies a command's documents three times, so a large write goes in parts.
-const INSERT_BYTES_PER_COMMAND: usize = 256 << 10;
+const INSERT_BYTES_PER_COMMAND: usize = 128 << 10;
 
 pub struct MongoTransaction {
     mongo: Mongo,

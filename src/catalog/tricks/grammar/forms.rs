@@ -4,11 +4,9 @@
 //! The catalogue's own names and aliases are split by the same rules. So the alias "Back Tail" also
 //! gives "bs tail", and "Tre" gives "switch tre", with no list of either.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    ops::Bound,
-    sync::Arc,
-};
+use std::{collections::BTreeSet, ops::Bound, sync::Arc};
+
+use ahash::HashMap;
 
 use super::modifiers::{Modifier, Modifiers};
 use crate::domain::{Sport, records::Trick, text::trick_words};
@@ -34,8 +32,13 @@ struct OwnForm {
 
 #[derive(Default)]
 pub struct Forms {
-    /// It is ordered, so that one look-up tells whether any base begins with a word.
-    by_base: BTreeMap<String, Vec<Form>>,
+    by_base: HashMap<String, Vec<Form>>,
+    /// They are in order, so that one look-up tells whether any begins with a word.
+    bases: BTreeSet<String>,
+    /// From "tail" to "tailslide" and "tailgrab", in the order of [`DROPPED_ENDINGS`].
+    bases_by_stem: HashMap<String, Vec<String>>,
+    /// From "cork" to each such spin that the catalogue has, largest first, with its base.
+    spins_by_kind: HashMap<String, Vec<(u32, String)>>,
     by_trick_id: HashMap<String, OwnForm>,
 }
 
@@ -109,15 +112,35 @@ impl Forms {
                 forms.by_trick_id.insert(trick.id.clone(), own);
             }
         }
+        forms.index_bases();
         forms
+    }
+
+    fn index_bases(&mut self) {
+        self.bases = self.by_base.keys().cloned().collect();
+        for ending in DROPPED_ENDINGS {
+            for base in &self.bases {
+                if let Some(stem) = base.strip_suffix(ending) {
+                    self.bases_by_stem.entry(stem.into()).or_default().push(base.clone());
+                }
+            }
+        }
+        for base in &self.bases {
+            if let Some((kind, degrees)) = split_spin(base) {
+                self.spins_by_kind.entry(kind.into()).or_default().push((degrees, base.clone()));
+            }
+        }
+        for spins in self.spins_by_kind.values_mut() {
+            spins.sort_unstable_by(|a, b| b.cmp(a));
+        }
     }
 
     /// Whether any name may begin with this word. Most names that are no trick fail here.
     pub fn may_begin_with(&self, word: &str) -> bool {
         let singular = word.strip_suffix('s').unwrap_or(word);
         let mut from_word =
-            self.by_base.range::<str, _>((Bound::Included(singular), Bound::Unbounded));
-        from_word.next().is_some_and(|(base, _)| base.starts_with(singular))
+            self.bases.range::<str, _>((Bound::Included(singular), Bound::Unbounded));
+        from_word.next().is_some_and(|base| base.starts_with(singular))
             || Modifier::begins(word)
             || word.starts_with(|letter: char| letter.is_ascii_digit())
             || matches!(word, "flip" | "half" | "full")
@@ -150,11 +173,12 @@ impl Forms {
                 _ if modifiers.side.is_some() => spin_in_full(base, sport).unwrap_or(base),
                 _ => base,
             };
-            let mut endings = DROPPED_ENDINGS.iter().filter(|_| is_modified);
-            let with_ending =
-                |ending| self.known_part(modifiers, &format!("{base}{ending}"), sport);
+            let with_ending = || {
+                let bases = self.bases_by_stem.get(base).filter(|_| is_modified)?;
+                bases.iter().find_map(|base| self.known_part(modifiers, base, sport))
+            };
             self.known_part(modifiers, base, sport)
-                .or_else(|| endings.find_map(with_ending))
+                .or_else(with_ending)
                 .or_else(|| self.other_spin(modifiers, base, sport))
         })
     }
@@ -203,16 +227,12 @@ impl Forms {
 
     /// A base such as "900" or "cork720", which is taught from the largest spin up to it.
     fn other_spin(&self, modifiers: Modifiers, base: &str, sport: Sport) -> Option<Part<'_>> {
-        let (kind, digits) = base.split_at(base.find(|it: char| it.is_ascii_digit())?);
-        let degrees: u32 = digits.parse().ok()?;
-        if !degrees.is_multiple_of(HALF_TURN) || degrees > MAX_SPIN {
-            return None;
-        }
-        let nearest = (1..=degrees / HALF_TURN).rev().find_map(|half_turns| {
-            let base = format!("{kind}{}", half_turns * HALF_TURN);
-            let frontside = modifiers.with([Modifier::Frontside]);
-            self.nearest_form(modifiers, &base, sport)
-                .or_else(|| self.nearest_form(frontside, &base, sport))
+        let (kind, degrees) = split_spin(base)?;
+        let mut spins = self.spins_by_kind.get(kind)?.iter().filter(|(size, _)| *size <= degrees);
+        let frontside = modifiers.with([Modifier::Frontside]);
+        let nearest = spins.find_map(|(_, base)| {
+            self.nearest_form(modifiers, base, sport)
+                .or_else(|| self.nearest_form(frontside, base, sport))
         })?;
         Some(Part {
             modifiers,
@@ -225,6 +245,14 @@ impl Forms {
             is_other_spin: true,
         })
     }
+}
+
+/// Reads "cork720" as a kind of spin and its degrees.
+fn split_spin(base: &str) -> Option<(&str, u32)> {
+    let (kind, digits) = base.split_at(base.find(|it: char| it.is_ascii_digit())?);
+    let degrees: u32 = digits.parse().ok()?;
+    let is_spin = degrees.is_multiple_of(HALF_TURN) && (HALF_TURN..=MAX_SPIN).contains(&degrees);
+    is_spin.then_some((kind, degrees))
 }
 
 /// A spin may go by its hundreds, as in "back 3". On a skateboard a 5 may as well be a 5-0.

@@ -14,7 +14,7 @@ mod modifiers;
 mod tests;
 mod variant;
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 pub(super) use forms::Forms;
 pub(super) use modifiers::{Modifier, Modifiers};
@@ -110,7 +110,8 @@ impl Forms {
     /// The trick's name, with the side that `written` has where that name takes it for granted.
     pub fn name_with_side(&self, trick: &Trick, written: &str) -> Option<String> {
         let sport = trick.sport?;
-        let words = with_bracket_first(&normal_words(written)?, sport)?;
+        let words = normal_words(written)?;
+        let words = with_bracket_first(&words, sport)?;
         let JoinedPart { part, .. } = self.parts(&words, sport, 1, false)?.pop()?;
         let has_lost_side = part.written_side.is_some() && part.modifiers.side.is_none();
         let is_that_trick = part.is_in_catalog() && part.nearest.id == trick.id;
@@ -130,8 +131,9 @@ impl Forms {
                 _ => Reading::Variant(Variant::new(joined, false, sport).into()),
             });
         }
-        let ends_with_out = words.pop_if(|last| last == "out").is_some();
-        let joined = self.parts(&words, sport, MAX_PARTS, true).filter(|it| it.len() > 1)?;
+        let ends_with_out = words.last().is_some_and(|last| last == "out");
+        let words = words.get(..words.len() - usize::from(ends_with_out))?;
+        let joined = self.parts(words, sport, MAX_PARTS, true).filter(|it| it.len() > 1)?;
         Some(Reading::Variant(Variant::new(joined, ends_with_out, sport).into()))
     }
 
@@ -145,10 +147,15 @@ impl Forms {
     ) -> Option<Vec<JoinedPart<'_>>> {
         for (modifiers, after) in splits(words, sport) {
             let shortest = if max_parts == 1 { after.len() } else { 1 };
-            for length in (shortest..=after.len().min(MAX_BASE_WORDS)).rev() {
+            let longest = after.len().min(MAX_BASE_WORDS);
+            if shortest > longest {
+                continue;
+            }
+            let all_joined = after.get(..longest)?.concat();
+            for length in (shortest..=longest).rev() {
                 let (base, rest) = after.split_at(length);
-                let Some(mut part) = self.part(modifiers, &base.concat(), sport, is_combined)
-                else {
+                let joined_base = all_joined.get(..base.iter().map(String::len).sum())?;
+                let Some(mut part) = self.part(modifiers, joined_base, sport, is_combined) else {
                     continue;
                 };
                 if is_combined && base == ["fakie"] {
@@ -172,27 +179,27 @@ impl Forms {
 }
 
 /// "Kickflip (switch)" is a switch kickflip. Anything else in brackets is beyond the grammar.
-fn with_bracket_first(words: &[String], sport: Sport) -> Option<Vec<String>> {
+fn with_bracket_first(words: &[String], sport: Sport) -> Option<Cow<'_, [String]>> {
     let Some(bracket) = words.iter().position(|word| word == "(") else {
-        return Some(words.to_vec());
+        return Some(words.into());
     };
     let (before, inside) = (words.get(..bracket)?, words.get(bracket + 1..)?);
-    Modifiers::parse(inside, sport).map(|_| [inside, before].concat())
+    Modifiers::parse(inside, sport).map(|_| [inside, before].concat().into())
 }
 
 /// On a bike or a scooter, a cab is a spin out of fakie.
-fn spell_out_cab(words: &mut [String], sport: Sport) {
-    let [size, cab, ..] = words else { return };
+fn spell_out_cab(words: &mut Cow<[String]>, sport: Sport) {
+    let [size, cab, ..] = &**words else { return };
     let spin = match (size.as_str(), cab.as_str(), sport) {
         ("half", "cab" | "cabs", Sport::Bmx | Sport::Scooter) => "180",
         ("full", "cab" | "cabs", Sport::Bmx | Sport::Scooter) => "360",
         _ => return,
     };
-    (*size, *cab) = ("fakie".into(), spin.into());
+    words.to_mut().splice(..2, ["fakie".into(), spin.into()]);
 }
 
 /// A flip with a side turns 180 degrees, whether or not that is said.
-fn drop_180_before_flip(words: &mut Vec<String>, sport: Sport) {
+fn drop_180_before_flip(words: &mut Cow<[String]>, sport: Sport) {
     let is_said = |three: &[String]| {
         let [side, spin, flip] = three else { return false };
         spin == "180"
@@ -202,6 +209,6 @@ fn drop_180_before_flip(words: &mut Vec<String>, sport: Sport) {
     if let Some(position) = words.windows(3).position(is_said)
         && sport == Sport::Skateboarding
     {
-        words.remove(position + 1);
+        words.to_mut().remove(position + 1);
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use ahash::{HashMap, HashMapExt, RandomState};
+use ahash::{HashMap, HashMapExt, HashSet, RandomState};
 
 use super::RiderTricks;
 use crate::{
@@ -98,6 +98,12 @@ impl<'a> TrackedTricks<'a> {
         positions.into_iter().filter_map(|position| self.tricks.get(position)).collect()
     }
 
+    /// Every row that is this trick is among these, and perhaps a few that are not.
+    pub fn rows_that_may_be(&self, identity: &TrickIdentity) -> HashSet<ItemLocation> {
+        let tricks = self.sharing_a_key(identity).filter_map(|position| self.tricks.get(position));
+        tricks.flat_map(|trick| &trick.rows).map(|row| row.location).collect()
+    }
+
     pub fn with_row_at(&mut self, location: ItemLocation) -> Option<&mut TrackedTrick<'a>> {
         self.tricks.iter_mut().find(|trick| trick.rows.iter().any(|row| row.location == location))
     }
@@ -125,9 +131,9 @@ impl<'a> TrackedTricks<'a> {
             self.tricks.push(TrackedTrick { id, name, identity, rows, history: Vec::new() });
             return position;
         };
+        self.index(&identity, position);
         // From here on, an Ollie that had no sport no longer takes in the Ollie of every sport.
         if self.tricks[position].identity.sport.is_none() && identity.sport.is_some() {
-            self.index(&identity, position);
             self.tricks[position].identity = identity;
         }
         position
@@ -143,16 +149,22 @@ impl<'a> TrackedTricks<'a> {
 
     /// They come in no order, and some more than once.
     fn positions_of(&self, identity: &TrickIdentity) -> impl Iterator<Item = usize> {
-        let hashes = identity.lookup_keys().map(|key| self.hasher.hash_one(key));
-        let sharing_a_key = hashes.filter_map(|hash| self.positions_by_hash.get(&hash));
-        sharing_a_key.flatten().copied().filter(|position| {
+        self.sharing_a_key(identity).filter(|position| {
             self.tricks.get(*position).is_some_and(|trick| trick.identity.is_same_as(identity))
         })
     }
 
+    fn sharing_a_key(&self, identity: &TrickIdentity) -> impl Iterator<Item = usize> {
+        let hashes = identity.lookup_keys().map(|key| self.hasher.hash_one(key));
+        hashes.filter_map(|hash| self.positions_by_hash.get(&hash)).flatten().copied()
+    }
+
     fn index(&mut self, identity: &TrickIdentity, position: usize) {
         for key in identity.lookup_keys() {
-            self.positions_by_hash.entry(self.hasher.hash_one(key)).or_default().push(position);
+            let positions = self.positions_by_hash.entry(self.hasher.hash_one(key)).or_default();
+            if !positions.contains(&position) {
+                positions.push(position);
+            }
         }
     }
 }

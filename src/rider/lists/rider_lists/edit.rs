@@ -92,21 +92,22 @@ impl RiderLists {
     /// Deletes entries that have left a list. One that another of the lists shows is kept for it.
     fn release_entries(&mut self, list_id: &str, locations: &[ItemLocation]) {
         let mut other_list_ids = HashSet::new();
-        let mut other_list_by_entry_id = HashMap::new();
+        let mut other_list_by_entry = HashMap::new();
         for other in self.lists.iter().filter(|list| list.id() != list_id) {
             other_list_ids.insert(other.id());
-            for entry_id in other.elements().filter_map(|element| element.entry_id) {
-                other_list_by_entry_id.insert(entry_id, other.id());
+            let entry_ids = other.elements().filter_map(|element| element.entry_id);
+            for entry in entry_ids.filter_map(|id| self.entry_by_id.get(&id)) {
+                other_list_by_entry.insert(*entry, other.id());
             }
         }
 
         for location in locations {
-            let ItemLocation::Entry { entry } = *location else { continue };
-            let Some(entry) = self.entries.get_mut(entry) else { continue };
+            let ItemLocation::Entry { entry: position } = *location else { continue };
+            let Some(entry) = self.entries.get_mut(position) else { continue };
             if entry.list_id().is_some_and(|id| other_list_ids.contains(&*id)) {
                 continue;
             }
-            match other_list_by_entry_id.get(entry.id()) {
+            match other_list_by_entry.get(&position) {
                 Some(other_list_id) => entry.move_to(other_list_id),
                 None => entry.delete(),
             }

@@ -5,7 +5,10 @@ use crate::{
     domain::{Candidate, Sport, text::near_misses},
     rider::{
         LookupBy, RiderError, RiderResult,
-        lists::{ListItem, ListRef, MAX_CANDIDATES, RiderLists, TrickMatcher, history::TrackedRow},
+        lists::{
+            ListItem, ListRef, MAX_CANDIDATES, RiderLists, TrackedTricks, TrickIdentity,
+            TrickMatcher, history::TrackedRow,
+        },
     },
 };
 
@@ -32,13 +35,19 @@ pub struct RowSearch<'a> {
 
 impl<'a> RowSearch<'a> {
     /// The first row is the one that takes notes: a private one, which has notes if any does.
-    pub fn rows(&self) -> RiderResult<Vec<FoundRow>> {
+    pub fn rows(&self, tracked: &TrackedTricks) -> RiderResult<Vec<FoundRow>> {
         let matcher = match self.trick {
             TrickRef::Id(id) => {
                 TrickMatcher::new(self.catalog_tricks, self.items()?.filter(|it| it.id == *id))
             }
             TrickRef::Name(name) => {
-                TrickMatcher::for_name(self.catalog_tricks, self.items()?, name, self.sport)
+                // The rider's own rows have been read once already. A named list may be another's.
+                let wanted = TrickIdentity::of_name(self.catalog_tricks, name, self.sport);
+                let likely = tracked.rows_that_may_be(&wanted);
+                let may_be_it =
+                    |it: &ListItem| self.list.is_some() || likely.contains(&it.location);
+                let items = self.items()?.filter(may_be_it);
+                TrickMatcher::for_name(self.catalog_tricks, items, name, self.sport)
             }
         };
         let mut found = match self.trick {

@@ -124,7 +124,7 @@ impl RiderWrite for UpdateTrick {
             lists: &tricks.lists,
             catalog_tricks: context.catalog_tricks,
         };
-        let found = search.rows()?;
+        let found = search.rows(&tracked)?;
         let trick = match found.first() {
             Some(first) => tracked.with_row_at(first.row.location),
             None => {
