@@ -23,7 +23,7 @@ RIDER = "at-the-limits"
 # Together they are the 6,000 tricks and 500 lists that a rider may have, less one batch.
 LIST_LENGTHS = (2000, 1900, 1503, *[1] * 497)
 NAME_BYTES = 720_000 // 6000
-NOTES_BYTES = 2_000_000 - 8000
+NOTES_BYTES = 1_250_000 - 8000
 FACTS = 999
 CALLS_PER_SECOND = 50
 BURST = 200

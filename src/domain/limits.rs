@@ -26,7 +26,7 @@ pub const FACTS_PER_RIDER: usize = 1_000;
 pub const TRICKS_PER_RIDER: usize = 6_000;
 /// In ASCII, every one of those tricks can have the longest name.
 pub const NAMES_BYTES_PER_RIDER: usize = TRICKS_PER_RIDER * NAME_CHARS;
-pub const NOTES_BYTES_PER_RIDER: usize = 2_000_000;
+pub const NOTES_BYTES_PER_RIDER: usize = 1_250_000;
 /// The landings that outlive lists, and the notes that wait for a trick's next list.
 pub const HISTORY_ITEMS_PER_RIDER: usize = 10_000;
 

@@ -135,9 +135,9 @@ pub fn explain(error: RiderError) -> Failure {
             NAMES_BYTES_PER_RIDER / 1_000
         )),
         RiderError::TooManyNotes => Failure::over_limit(format!(
-            "A rider's notes can total {} MB. Shorten some first, or remove them with \
+            "A rider's notes can total {} kB. Shorten some first, or remove them with \
              update_trick_status and clear.",
-            NOTES_BYTES_PER_RIDER / 1_000_000
+            NOTES_BYTES_PER_RIDER / 1_000
         )),
         RiderError::TooManyLandings => Failure::over_limit(format!(
             "A rider's history holds {HISTORY_ITEMS_PER_RIDER} landings. Set some tricks to To Do \

@@ -45,7 +45,7 @@ fn read(kind: ElementType, value: &[u8]) -> Option<RawBsonRef<'_>> {
     match kind {
         ElementType::String => {
             let (_nul, text) = value.get(LENGTH_BYTES..)?.split_last()?;
-            Some(str::from_utf8(text).ok()?.into())
+            Some(simdutf8::basic::from_utf8(text).ok()?.into())
         }
         ElementType::ObjectId => Some(ObjectId::from_bytes(*value.first_chunk()?).into()),
         ElementType::DateTime => {

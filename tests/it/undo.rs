@@ -8,6 +8,8 @@ on_both_stores!(
     undoing_each_write_restores_the_documents_exactly,
     an_undo_keeps_what_was_done_since_or_else_refuses,
     an_undo_makes_no_twin_but_brings_back_one_that_was_there,
+    a_long_note_that_was_edited_at_its_end_prevents_undoing_its_trick,
+    a_large_deletion_is_kept_in_small_documents_and_comes_back_whole_or_not_at_all,
 );
 
 fn undo(change: &Value) -> Value {
@@ -124,4 +126,57 @@ async fn an_undo_makes_no_twin_but_brings_back_one_that_was_there(world: &World)
     let mut book = rider.book().await;
     book.sort();
     assert_eq!(book, ["L: ", "L: A", "M: A"]);
+}
+
+async fn a_long_note_that_was_edited_at_its_end_prevents_undoing_its_trick(world: &World) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let notes = "Bend the knees. ".repeat(20) + "1";
+    rider.call("add_trick_to_list", json!({ "trick_name": "First" })).await;
+    let entries = json!({ "entries": [{ "name": "Wobble", "notes": notes }] });
+    let added = rider.call("add_trick_to_list", entries).await;
+    let trick_id = added["tricks"][0]["id"].as_str().unwrap();
+
+    world.set("tricks", trick_id, doc! { "notes": notes.replace('1', "2") }).await;
+    rider.fail("conflict", "undo_change", undo(&added)).await;
+    world.set("tricks", trick_id, doc! { "notes": notes }).await;
+    rider.call("undo_change", undo(&added)).await;
+    assert_eq!(rider.book().await, ["My Tricks: First"]);
+}
+
+async fn a_large_deletion_is_kept_in_small_documents_and_comes_back_whole_or_not_at_all(
+    world: &World,
+) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    for batch in 0..3 {
+        let entry = |nth| json!({ "name": format!("T{batch} {nth}"), "notes": "🛹".repeat(2_000) });
+        let create = json!({ "title": "Long", "entries": Vec::from_iter((0..20).map(entry)) });
+        rider.call_until_settled("create_tricklist", &create).await;
+    }
+    let stored = async || (world.documents("tricklists").await, world.documents("tricks").await);
+    let delete = async |key| {
+        let arguments = json!({ "list_name": "Long", "idempotency_key": key });
+        rider.call_until_settled("delete_tricklist", &arguments).await
+    };
+    let before = stored().await;
+
+    let deleted = delete("first").await;
+    for receipt in world.documents("mcp_receipts").await {
+        assert!(receipt.to_vec().unwrap().len() < 150_000);
+    }
+    let progress = rider.call("get_progress", json!({})).await;
+    assert_eq!(progress["recentChanges"].as_array().unwrap().len(), 4);
+    rider.call_until_settled("undo_change", &undo(&deleted)).await;
+    assert_eq!(stored().await, before);
+
+    let deleted = delete("second").await;
+    let receipt = world.get("mcp_receipts", deleted["changeId"].as_str().unwrap()).await;
+    let part_ids = receipt.get_document("undo").unwrap().get_array("partIds").unwrap();
+    world.delete("mcp_receipts", part_ids[1].as_str().unwrap()).await;
+    rider.fail("not_found", "undo_change", undo(&deleted)).await;
+    assert_eq!(stored().await, (vec![], vec![]));
+
+    world.run_ok(&["rider", "erase", "ana"]).await;
+    assert!(!world.dump().await.contains('🛹'));
 }

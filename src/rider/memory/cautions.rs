@@ -72,6 +72,9 @@ fn injured_areas(fact: &Fact) -> Option<Vec<BodyArea>> {
 
 impl Rider {
     pub async fn cautions(&self) -> Result<Vec<Caution>> {
+        if let Some(known) = self.known_cautions.get() {
+            return Ok(known.clone());
+        }
         let session = self.session();
         let memory = Memory::read_for_facts(&session, self).await?;
         Ok(self.cautions_in(&memory))

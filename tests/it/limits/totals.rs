@@ -4,7 +4,8 @@ use super::*;
 
 on_both_stores!(
     past_6000_tricks_none_is_added_and_all_else_works,
-    past_2_mb_of_notes_none_grows_and_any_can_shrink,
+    past_1250_kb_of_notes_none_grows_and_any_can_shrink,
+    past_720_kb_of_names_no_trick_is_added,
 );
 
 /// Makes the call until it gets an answer that is not a time-out, which a busy machine can cause.
@@ -43,9 +44,9 @@ async fn past_6000_tricks_none_is_added_and_all_else_works(world: &World) {
     assert_eq!(settled_code(&rider, "undo_change", undo).await, "limit_exceeded");
 }
 
-async fn past_2_mb_of_notes_none_grows_and_any_can_shrink(world: &World) {
+async fn past_1250_kb_of_notes_none_grows_and_any_can_shrink(world: &World) {
     let full = |nth| doc! { "name": format!("T{nth}"), "notes": "🛹".repeat(2_000) };
-    put_list(world, "ana", "Full", (0..251).map(full).collect()).await;
+    put_list(world, "ana", "Full", (0..157).map(full).collect()).await;
     put_list(world, "ana", "Other", vec![doc! { "name": "Bare" }]).await;
     let server = world.server().await;
     let rider = server.rider("ana");
@@ -56,4 +57,17 @@ async fn past_2_mb_of_notes_none_grows_and_any_can_shrink(world: &World) {
     assert_eq!(update(json!({ "trick_name": "T0", "notes": "Short" })).await, "ok");
     assert_eq!(update(json!({ "trick_name": "T1", "clear": ["notes"] })).await, "ok");
     assert_eq!(update(first_note).await, "ok");
+}
+
+async fn past_720_kb_of_names_no_trick_is_added(world: &World) {
+    // Each of these is 470 bytes long, which leaves room for 430 more.
+    let long = |nth| doc! { "name": format!("{}{nth:06}", "🛹".repeat(116)) };
+    put_list(world, "ana", "Long", (0..1_531).map(long).collect()).await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let add = |name| settled_code(&rider, "add_trick_to_list", json!({ "trick_name": name }));
+    assert_eq!(
+        [add("🛹".repeat(108)).await, add("🛹".repeat(107)).await],
+        ["limit_exceeded", "ok"]
+    );
 }
