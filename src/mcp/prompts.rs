@@ -189,22 +189,22 @@ impl PromptSpec {
     /// The cautions stand once, beside these.
     async fn gather_data(&self, mut call: Call, given: JsonObject) -> Result<Value> {
         let given = arguments::clean(&self.input_schema(), given)?;
-        let mut free_bytes = call.page_bytes.saturating_sub(json_len(&given));
+        let cautions = CautionsView::new(&call.cautions().await?);
+        let mut free_bytes = call.page_bytes.saturating_sub(json_len(&given) + json_len(&cautions));
 
         // The first tool is consulted last, when it is known how much room is left for it.
         let mut answers = Vec::new();
-        call.page_bytes = SIDE_PAGE_BYTES;
-        for consultation in self.consults.iter().skip(1).rev() {
-            if let Some((tool, answer)) = consultation.answer(&call, &given).await? {
-                free_bytes = free_bytes.saturating_sub(json_len(&answer));
-                answers.push((tool, answer));
+        for (position, consultation) in self.consults.iter().enumerate().rev() {
+            let tool = tools::require(consultation.tool)?;
+            if !call.caller.enabled_tools.includes(tool.toolset, tool.access) {
+                continue;
             }
-        }
-        // One of those tools may have found the cautions already.
-        let cautions = CautionsView::new(&call.cautions().await?);
-        call.page_bytes = free_bytes.saturating_sub(json_len(&cautions));
-        if let Some(first) = self.consults.first() {
-            answers.extend(first.answer(&call, &given).await?);
+            call.page_bytes = if position == 0 { free_bytes } else { SIDE_PAGE_BYTES };
+            let arguments = consultation.arguments_from(&given);
+            let mut answer = tools::consult(&call, tool, arguments).await?;
+            CautionsView::remove_from(&mut answer);
+            free_bytes = free_bytes.saturating_sub(json_len(&answer));
+            answers.push((tool.name.to_owned(), answer));
         }
 
         let mut data: JsonObject = answers.into_iter().rev().collect();
@@ -216,17 +216,6 @@ impl PromptSpec {
 }
 
 impl Consultation {
-    /// The tool's name and its answer without cautions, or `None` if the tool is turned off.
-    async fn answer(&self, call: &Call, given: &JsonObject) -> Result<Option<(String, Value)>> {
-        let tool = tools::require(self.tool)?;
-        if !call.caller.enabled_tools.includes(tool.toolset, tool.access) {
-            return Ok(None);
-        }
-        let mut answer = tools::consult(call, tool, self.arguments_from(given)).await?;
-        CautionsView::remove_from(&mut answer);
-        Ok(Some((tool.name.to_owned(), answer)))
-    }
-
     fn arguments_from(&self, given: &JsonObject) -> JsonObject {
         let mut arguments = JsonObject::new();
         for &(argument, parameter) in self.arguments {

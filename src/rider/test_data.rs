@@ -30,7 +30,7 @@ impl TestRider {
         };
         let catalog_tricks = TrickCatalog::from_records(vec![
             trick("Ollie", Sport::Skateboarding, &[]),
-            trick("Ollie", Sport::Snowboarding, &[]),
+            trick("Ollie", Sport::Snowboarding, &["Bunny Hop"]),
             trick("Kickflip", Sport::Skateboarding, &[]),
             trick("360 Flip", Sport::Skateboarding, &["Tre Flip"]),
             trick("Backside 180", Sport::Skateboarding, &[]),

@@ -1,6 +1,6 @@
 //! Takes back an earlier write, provided that nothing done since would be lost or doubled.
 //!
-//! The write's receipt holds one step for each record that it changed. A step refuses to apply if
+//! The write's undo data has a step for each record that it changed. A step refuses to apply if
 //! its record has changed since. This module adds the checks that span several records, and then
 //! lets the rider's history and lists follow from what is left.
 

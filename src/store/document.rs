@@ -16,7 +16,7 @@ const USUAL_FIELD_BYTES: usize = 40;
 #[derive(Clone, Debug, PartialEq)]
 pub enum DocumentBuf {
     /// The bytes are valid throughout, so reading them cannot fail. Clones share them, and so do
-    /// the documents of one reply from the database.
+    /// the documents of one reply from MongoDB.
     Packed(Bytes),
     /// It is boxed, so that a vector of packed documents stays small.
     Unpacked(Box<Document>),

@@ -139,9 +139,9 @@ impl Receipt {
 
     /// Only what this one document holds. See [`RiderSession::whole_undo_data`].
     pub fn undo_data(&self) -> Result<UndoData> {
-        let damaged = |_| Failure::internal("a receipt's undo data is damaged");
-        let WithUndoData { undo } = self.view().deserialize().map_err(damaged)?;
-        Ok(undo)
+        let stored: Option<WithUndoData> = self.view().deserialize().ok();
+        let undo = stored.map(|it| it.undo).filter(|it| it.has_parts() || !it.steps.is_empty());
+        undo.ok_or_else(|| Failure::internal("a receipt's undo data is damaged"))
     }
 
     pub fn is_undone(&self) -> bool {

@@ -7,6 +7,7 @@ use fastrand::Rng;
 use super::*;
 use crate::{
     domain::{LandingDate, Sport, TrickDetail, TrickStatus},
+    records::rider::StoredTrick,
     rider::{RiderError, test_data::TestRider},
 };
 
@@ -34,6 +35,21 @@ fn a_name_takes_the_catalogues_spelling_and_a_typo_stays_as_written() {
     let created = rider.create_list("Park", &["tre flip", "bs180", "kickflp"]).unwrap();
     assert_eq!(rider.trick_names(), ["360 Flip", "Backside 180", "kickflp"]);
     assert_eq!(created.tricks[2].candidates[0].name, "Kickflip");
+}
+
+#[test]
+fn a_trick_that_has_got_a_sport_takes_in_no_more_rows_of_another() {
+    let mut rider = TestRider::new();
+    let list_id = rider.create_list("Park", &["Ollie"]).unwrap().list_id;
+    let now = rider.context().now;
+    for (name, sport) in
+        [("Bunny Hop", None), ("Ollie", Some(Sport::Skateboarding)), ("Bunny Hop", None)]
+    {
+        let trick = StoredTrick { name: name.into(), sport, trickipedia_id: None };
+        rider.tricks.lists.add_trick(&list_id, &trick, now).unwrap();
+    }
+    let tracked = rider.tricks.track(rider.context().catalog_tricks);
+    assert_eq!(Vec::from_iter(tracked.iter().map(|trick| &trick.name)), ["Ollie", "Bunny Hop"]);
 }
 
 #[test]

@@ -154,6 +154,10 @@ impl<'a> TrackedTricks<'a> {
         })
     }
 
+    fn sport_at(&self, position: usize) -> Option<Sport> {
+        self.tricks.get(position)?.identity.sport
+    }
+
     fn sharing_a_key(&self, identity: &TrickIdentity) -> impl Iterator<Item = usize> {
         let hashes = identity.lookup_keys().map(|key| self.hasher.hash_one(key));
         hashes.filter_map(|hash| self.positions_by_hash.get(&hash)).flatten().copied()
@@ -174,15 +178,18 @@ impl RiderTricks {
         let count = self.lists.loaded_count().max(self.history.len());
         let mut tracked = TrackedTricks::with_capacity(count);
         // An item of history mostly repeats its row's words, which then need not be read again.
-        let mut positions: HashMap<TrickWords, usize> = HashMap::with_capacity(count);
+        // A trick that has got a sport since may no longer take them in.
+        let mut seen: HashMap<TrickWords, (usize, Option<Sport>)> = HashMap::with_capacity(count);
         let mut position_for = |tracked: &mut TrackedTricks<'a>, id: &str, words| {
-            *positions.entry(words).or_insert_with_key(|words| {
-                tracked.position_for(
-                    id,
-                    &words.name,
-                    TrickIdentity::of_words(catalog_tricks, words),
-                )
-            })
+            if let Some(&(position, sport)) = seen.get(&words)
+                && tracked.sport_at(position) == sport
+            {
+                return position;
+            }
+            let identity = TrickIdentity::of_words(catalog_tricks, &words);
+            let position = tracked.position_for(id, &words.name, identity);
+            seen.insert(words, (position, tracked.sport_at(position)));
+            position
         };
 
         for item in self.lists.own_items() {
