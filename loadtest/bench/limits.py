@@ -49,7 +49,7 @@ class Case:
     first: "Case | None" = None
     """A write to make beforehand, whose changeId this call gets."""
     has_history: bool = True
-    """Without one, all of the rider's data came from the app, and the call also copies its ticks."""
+    """Without one, all the rider's data came from the app, and the call also copies its ticks."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,9 @@ def _cases(letters: str) -> Iterator[Case]:
     yield tool("Search spots", "search_spots", query=unknown, limit=50)
     yield tool("Miss in the catalogue", "get_trick", "not_found", id_or_slug=unknown)
     yield Case("The plan_session prompt", "prompts/get", {"name": "plan_session"})
-    add = tool("A first write, for the app's rider", "add_trick_to_list", **onto_list, trick_name="x")
+    add = tool(
+        "A first write, for the app's rider", "add_trick_to_list", **onto_list, trick_name="x"
+    )
     yield replace(add, has_history=False)
 
 
