@@ -70,8 +70,7 @@ impl<'a> Iterator for Tokens<'a> {
     }
 }
 
-/// What Unicode's tables say of one character. Asking them takes ten times as long as the rest of
-/// folding, so the answers are kept.
+/// What Unicode's tables say of one character. Asking them is slow, so the answers are kept.
 #[derive(Clone, Copy)]
 struct CharFacts {
     class: Option<CharClass>,

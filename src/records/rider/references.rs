@@ -22,11 +22,9 @@ pub struct StoredTrick {
 
 impl StoredTrick {
     pub(super) fn read(document: &impl Fields) -> Self {
-        Self {
-            name: document.string("name").unwrap_or_default(),
-            sport: read_sport(document),
-            trickipedia_id: document.id("trickipediaId"),
-        }
+        let name = document.text("name").unwrap_or_default();
+        let TrickWords { name, sport, trickipedia_id } = TrickWords::read(name, document.view());
+        Self { name: name.into(), sport, trickipedia_id: trickipedia_id.map(String::from) }
     }
 
     pub(super) fn write(&self, document: &mut Document) {

@@ -33,9 +33,8 @@ pub fn link_name(
     let sport_is_unknown = hint.is_none() && identity.evident_sport().is_none();
     let matches = Reading::narrow(identity.catalog_matches.clone(), hint.unwrap_or_default());
 
-    let key = trick_key(name);
     let candidates = match matches.as_slice() {
-        [] => catalog_tricks.one_typo_from(&key, identity.sport),
+        [] => catalog_tricks.one_typo_from(&trick_key(name), identity.sport),
         [trick] => {
             stored.name = catalog_tricks.spelling(trick, name);
             stored.sport = trick.sport();
@@ -48,6 +47,7 @@ pub fn link_name(
                 return Err(RiderError::AmbiguousCatalogTrick { name: name.into(), candidates });
             }
             // The trick stays unlinked, but "ollie" still gets the catalogue's spelling.
+            let key = trick_key(name);
             if let Some(namesake) = several.iter().find(|it| trick_key(it.name()) == key) {
                 stored.name = namesake.name().to_owned();
             }

@@ -43,16 +43,14 @@ impl<'a> TrickMatcher<'a> {
         Self { tricks: tricks.collect(), catalog_tricks }
     }
 
-    /// Keeps only the items that this name may mean, so that no other is held in memory.
-    pub fn for_name(
+    /// Keeps only the items that are the `wanted` trick, so that no other is held in memory.
+    pub fn keeping(
+        wanted: &TrickIdentity,
         catalog_tricks: &'a TrickCatalog,
         items: impl IntoIterator<Item = ListItem<'a>>,
-        name: &str,
-        sport: Option<Sport>,
     ) -> Self {
-        let wanted = TrickIdentity::of_name(catalog_tricks, name, sport);
         let tricks = items.into_iter().map(|item| IdentifiedTrick::new(catalog_tricks, item));
-        let tricks = tricks.filter(|trick| trick.identity.is_same_as(&wanted)).collect();
+        let tricks = tricks.filter(|trick| trick.identity.is_same_as(wanted)).collect();
         Self { tricks, catalog_tricks }
     }
 

@@ -42,23 +42,27 @@ pub struct ListContents {
 impl ListContents {
     /// It has enough of the tricks to overfill a page of `max_bytes`, on which the first always fits.
     pub(super) fn new(lists: &RiderLists, list: &List, max_bytes: usize) -> Self {
-        let items = lists.items(list.id());
-        let completed = items.iter().filter(|item| item.fields.status() == TrickStatus::Complete);
+        let mut items = lists.items(list.id()).into_iter();
+        let total_tricks = items.len();
+        let mut tricks = Vec::from_iter(items.next().map(ListedTrick::new));
         let mut bytes = 0;
-        let overflow = items.iter().enumerate().skip(1).find(|(_, item)| {
-            bytes += item.id.len() + item.name.len() + item.fields.details_bytes();
-            bytes > max_bytes
-        });
-        let count = overflow.map_or(items.len(), |(position, _)| position + 1);
+        while bytes <= max_bytes
+            && let Some(trick) = items.next().map(ListedTrick::new)
+        {
+            bytes += trick.text_bytes();
+            tricks.push(trick);
+        }
+        let kept_statuses = tricks.iter().map(|trick| trick.status);
+        let statuses = kept_statuses.chain(items.map(|item| item.fields.status()));
         Self {
             position: ListPosition::of(list),
             id: list.id().to_owned(),
             title: list.name(),
             is_public: list.is_public(),
             person: list.person(),
-            total_tricks: items.len(),
-            completed: completed.count(),
-            tricks: items.into_iter().take(count).map(ListedTrick::new).collect(),
+            total_tricks,
+            completed: statuses.filter(|status| *status == TrickStatus::Complete).count(),
+            tricks,
         }
     }
 }
@@ -84,6 +88,11 @@ impl ListedTrick {
             clip_url: item.fields.clip_url(),
             landing_date: item.fields.landing_date(),
         }
+    }
+
+    fn text_bytes(&self) -> usize {
+        let details = self.notes.iter().chain(&self.clip_url);
+        details.chain([&self.id, &self.name]).map(String::len).sum()
     }
 }
 

@@ -39,6 +39,7 @@ impl RiderLists {
         if self.element_count() > TRICKS_PER_RIDER {
             return Err(RiderError::TooManyTricks);
         }
+        // The names of a few tricks cannot reach the limit, so an ordinary add does not read them.
         let most_bytes = self.element_count() * NAME_CHARS * char::MAX_LEN_UTF8;
         let names_bytes = || self.all_items().map(|item| item.name.len()).sum::<usize>();
         if most_bytes > NAMES_BYTES_PER_RIDER && names_bytes() > NAMES_BYTES_PER_RIDER {

@@ -47,7 +47,7 @@ impl<'a> RowSearch<'a> {
                 let may_be_it =
                     |it: &ListItem| self.list.is_some() || likely.contains(&it.location);
                 let items = self.items()?.filter(may_be_it);
-                TrickMatcher::for_name(self.catalog_tricks, items, name, self.sport)
+                TrickMatcher::keeping(&wanted, self.catalog_tricks, items)
             }
         };
         let mut found = match self.trick {
@@ -86,7 +86,8 @@ impl<'a> RowSearch<'a> {
 
     fn on_others_lists(&self, name: &str) -> Vec<Candidate> {
         let items = self.lists.items_where(|list| list.person().is_some());
-        let matcher = TrickMatcher::for_name(self.catalog_tricks, items, name, self.sport);
+        let wanted = TrickIdentity::of_name(self.catalog_tricks, name, self.sport);
+        let matcher = TrickMatcher::keeping(&wanted, self.catalog_tricks, items);
         let found = matcher.find_by_name(name, self.sport).unwrap_or_default();
         found.into_iter().take(MAX_CANDIDATES).map(|trick| trick.candidate()).collect()
     }
