@@ -1,13 +1,13 @@
-"""What Linux's /proc says of a process, all threads together."""
+"""What Linux says of a process, all threads together."""
 
 import os
+import time
 from pathlib import Path
 
 
 def cpu_seconds(pid: int) -> float:
-    after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    user, system = after_name[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    """This is the clock that clock_getcpuclockid gives, which Python lacks."""
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def resident_mb(pid: int) -> float:

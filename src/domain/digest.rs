@@ -26,6 +26,11 @@ impl Digest {
         HEXLOWER.encode(self.bytes.get(..byte_count).unwrap_or(&self.bytes))
     }
 
+    /// Half of the hash, which is still too long for two texts ever to share.
+    pub fn half(&self) -> [u8; 16] {
+        self.bytes.first_chunk().copied().unwrap_or_default()
+    }
+
     /// The first eight bytes as a number.
     pub fn number(&self) -> u64 {
         let first_bytes = self.bytes.first_chunk().copied().unwrap_or_default();

@@ -29,10 +29,14 @@ pub const NAMES_BYTES_PER_RIDER: usize = TRICKS_PER_RIDER * NAME_CHARS;
 pub const NOTES_BYTES_PER_RIDER: usize = 1_250_000;
 /// The landings that outlive lists, and the notes that wait for a trick's next list.
 pub const HISTORY_ITEMS_PER_RIDER: usize = 10_000;
+pub const NAMES_BYTES_PER_HISTORY: usize = HISTORY_ITEMS_PER_RIDER * NAME_CHARS;
 
 pub const SESSIONS_PER_RIDER: usize = 20_000;
 /// The different tricks and spots in one diary. Its summary has a line for each.
 pub const NAMES_PER_DIARY: usize = 6_000;
+pub const NAMES_BYTES_PER_DIARY: usize = NAMES_PER_DIARY * NAME_CHARS;
+/// A trick counts once for each session that has it. Deleting a session adds them all up again.
+pub const TRICKS_PER_DIARY: u64 = 200_000;
 pub const SESSION_MINUTES: u32 = 24 * 60;
 /// The landings or the attempts of one trick in one session.
 pub const ATTEMPTS_PER_TRICK: u32 = 10_000;

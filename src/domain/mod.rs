@@ -14,6 +14,7 @@ pub mod page;
 pub mod records;
 mod rider_id;
 mod scope;
+mod sport_set;
 pub mod spreadsheet;
 mod terms;
 mod terrain;
@@ -30,6 +31,7 @@ pub use geo::{Coordinates, Direction};
 pub use landing_date::{DaySpan, LandingDate};
 pub use rider_id::RiderId;
 pub use scope::Scope;
+pub use sport_set::SportSet;
 pub use terms::{
     Difficulty, FactKind, ProfileField, Sport, Stage, Stance, Topic, TrickDetail, TrickStatus,
 };

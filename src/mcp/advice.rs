@@ -5,9 +5,10 @@ use crate::{
     domain::{
         Code, Failure,
         limits::{
-            FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER, NAMES_BYTES_PER_RIDER,
-            NAMES_PER_DIARY, NOTES_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER, SESSIONS_PER_RIDER,
-            TRICKS_PER_LIST, TRICKS_PER_RIDER,
+            FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER, NAMES_BYTES_PER_DIARY,
+            NAMES_BYTES_PER_HISTORY, NAMES_BYTES_PER_RIDER, NAMES_PER_DIARY, NOTES_BYTES_PER_RIDER,
+            OWN_SPOTS_PER_RIDER, SESSIONS_PER_RIDER, TRICKS_PER_DIARY, TRICKS_PER_LIST,
+            TRICKS_PER_RIDER,
         },
     },
     rider::{LookupBy, RiderError},
@@ -140,14 +141,20 @@ pub fn explain(error: RiderError) -> Failure {
             NOTES_BYTES_PER_RIDER / 1_000
         )),
         RiderError::TooManyLandings => Failure::over_limit(format!(
-            "A rider's history holds {HISTORY_ITEMS_PER_RIDER} landings. Set some tricks to To Do \
-             first."
+            "A rider's history holds {HISTORY_ITEMS_PER_RIDER} landings, whose names can total {} kB. \
+             Set some tricks to To Do first.",
+            NAMES_BYTES_PER_HISTORY / 1_000
         )),
         RiderError::TooManySessions => Failure::over_limit(format!(
             "A diary holds {SESSIONS_PER_RIDER} sessions. Delete one first."
         )),
         RiderError::TooManyNamesInDiary => Failure::over_limit(format!(
-            "A diary can name {NAMES_PER_DIARY} different tricks and spots. Use a name that it has."
+            "A diary can name {NAMES_PER_DIARY} different tricks and spots, in {} kB. Use a name \
+             that it has.",
+            NAMES_BYTES_PER_DIARY / 1_000
+        )),
+        RiderError::TooManyTricksInDiary => Failure::over_limit(format!(
+            "A diary's sessions can have {TRICKS_PER_DIARY} tricks together. Delete one first."
         )),
         RiderError::TooManyOwnSpots => Failure::over_limit(format!(
             "A rider can have {OWN_SPOTS_PER_RIDER} spots of their own. Remove one with save_spot."

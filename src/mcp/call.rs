@@ -1,7 +1,6 @@
 //! What a tool, resource or prompt is given to work with: the catalogue, and a way to the rider.
 
 use std::{
-    ops::Deref,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -9,7 +8,10 @@ use std::{
     time::Duration,
 };
 
-use tokio::time::{Instant, timeout};
+use tokio::{
+    sync::OnceCell,
+    time::{Instant, timeout},
+};
 
 use super::{Access, Caller, Service, Site, Toolset, advice::explain, store_queue::StorePermit};
 use crate::{
@@ -20,7 +22,7 @@ use crate::{
         Rider, Workload,
         background::RiderBackground,
         lists::ListRef,
-        memory::{Caution, KnownCautions, first_names},
+        memory::{Caution, first_names},
     },
 };
 
@@ -41,28 +43,27 @@ pub struct Call {
     pub(super) store_deadline: Instant,
     pub(super) store_seems_up: bool,
     pub(super) workload: Workload,
-    pub(super) known_cautions: KnownCautions,
+    /// The tools that a prompt consults share it, and so read the rider's data once.
+    pub(super) rider_permit: Arc<OnceCell<RiderPermit>>,
     /// Set once the call has gone on without the rider's data. The pipeline says so in the reply.
     pub(super) rider_unavailable: Arc<AtomicBool>,
 }
 
 /// A [`Rider`] whose turn at the store lasts until this is dropped.
-pub struct RiderPermit {
+pub(super) struct RiderPermit {
     rider: Rider,
     _store_permit: StorePermit,
 }
 
-impl Deref for RiderPermit {
-    type Target = Rider;
-
-    fn deref(&self) -> &Rider {
-        &self.rider
-    }
-}
-
 impl Call {
-    /// The only way to a rider's data. It waits behind the rider's other calls.
-    pub async fn rider(&self) -> Result<RiderPermit> {
+    /// The only way to a rider's data. It waits behind the rider's other calls, and then keeps its
+    /// turn until this call ends.
+    pub async fn rider(&self) -> Result<&Rider> {
+        let permit = self.rider_permit.get_or_try_init(|| self.wait_for_turn()).await?;
+        Ok(&permit.rider)
+    }
+
+    async fn wait_for_turn(&self) -> Result<RiderPermit> {
         self.caller.require(Access::Read)?;
         let Some(id) = self.caller.rider.clone() else {
             return Err(Failure::internal("a caller has access but no rider"));
@@ -75,7 +76,6 @@ impl Call {
         }
         let rider =
             self.service.parts.riders.rider(id, self.catalog.clone(), self.workload.clone());
-        let rider = rider.with_cautions(self.known_cautions.clone());
         Ok(RiderPermit { rider, _store_permit: store_permit })
     }
 

@@ -145,7 +145,7 @@ impl Pipeline<'_> {
             page_bytes: PAGE_BYTES,
             store_deadline: started + STORE_TIMEOUT,
             workload: workload.clone(),
-            known_cautions: Arc::default(),
+            rider_permit: Arc::default(),
             rider_unavailable: rider_unavailable.clone(),
         };
 

@@ -10,12 +10,12 @@ use serde_json::Value;
 
 use super::{
     advice::explain,
-    call::{Call, RiderPermit},
+    call::Call,
     reply_size::{PAGE_BYTES, clip_to_fit},
 };
 use crate::{
     domain::{Code, Failure, Result, RiderId},
-    rider::{Committed, IdempotencyKey, RiderWrite, StoredReply, WriteRequest},
+    rider::{Committed, IdempotencyKey, Rider, RiderWrite, StoredReply, WriteRequest},
 };
 
 pub struct WriteCall {
@@ -72,8 +72,8 @@ impl WriteCall {
         self.idempotency.is_some()
     }
 
-    /// For a read that a tool needs in order to make up its write. Drop it before the commit.
-    pub async fn rider(&self) -> Result<RiderPermit> {
+    /// For a read that a tool needs in order to make up its write.
+    pub async fn rider(&self) -> Result<&Rider> {
         self.call.rider().await
     }
 

@@ -6,6 +6,7 @@
 use std::{marker::PhantomData, sync::OnceLock};
 
 use bson::Document;
+use compact_str::CompactString;
 
 use super::collections::Collection;
 use crate::store::{Change, DocumentBuf, DocumentRef, Fields, is_same_document};
@@ -16,7 +17,7 @@ pub trait RecordKind {
 }
 
 pub struct Record<K> {
-    id: String,
+    id: CompactString,
     document: DocumentBuf,
     /// A copy of a packed document, made when [`Self::document`] first asks for it.
     unpacked: OnceLock<Box<Document>>,
@@ -42,7 +43,8 @@ impl<K: RecordKind> Record<K> {
     }
 
     fn with_origin(origin: Origin, document: DocumentBuf) -> Self {
-        let id = document.id("_id").or_else(|| document.string("_id")).unwrap_or_default();
+        let id = document.compact_id("_id").or_else(|| Some(document.text("_id")?.into()));
+        let id = id.unwrap_or_default();
         Self {
             id,
             document,

@@ -19,20 +19,20 @@ pub struct RiderBackground {
 }
 
 impl RiderBackground {
-    pub(super) fn new<'a>(
-        tricks: &[TrickProgress<'a>],
+    pub(super) fn new(
+        tricks: &[TrickProgress],
         remembered_sports: Vec<Sport>,
-        catalog_tricks: &'a TrickCatalog,
+        catalog_tricks: &TrickCatalog,
     ) -> Self {
         let mut sports = sports_by_landings(tricks);
         sports.extend(remembered_sports);
         let mut background = Self { sports, ..Self::default() };
 
-        for trick in tricks {
-            let Some(status) = trick.status() else { continue };
-            for known in background.narrow(trick.identity.catalog_matches.clone()) {
-                background.repertoire.add(&known, status, catalog_tricks);
-            }
+        for progress in tricks {
+            let Some(status) = progress.status() else { continue };
+            let readings =
+                background.narrow(catalog_tricks.readings_of(&progress.trick.identity.meanings));
+            background.repertoire.add(readings, status, catalog_tricks);
         }
         background
     }
@@ -57,11 +57,11 @@ struct SportTally {
 
 fn sports_by_landings(tricks: &[TrickProgress]) -> Vec<Sport> {
     let mut tallies: HashMap<Sport, SportTally> = HashMap::new();
-    for trick in tricks {
-        let Some(sport) = trick.identity.evident_sport() else { continue };
+    for progress in tricks {
+        let Some(sport) = progress.trick.identity.evident_sport() else { continue };
         let tally = tallies.entry(sport).or_default();
         tally.listed += 1;
-        if trick.status() == Some(TrickStatus::Complete) {
+        if progress.status() == Some(TrickStatus::Complete) {
             tally.landed += 1;
         }
     }
@@ -78,7 +78,8 @@ impl Rider {
         if list.is_none() {
             remembered_sports = Memory::read(&session, self).await?.known_sports();
         }
-        let (tricks, person) = self.trick_progress(&session, list).await?;
+        let (settled, person) = self.tricks_by(&session, list).await?;
+        let tricks = TrickProgress::of_all(&settled);
         let background = RiderBackground::new(&tricks, remembered_sports, &self.catalog.tricks);
         Ok(RiderBackground { person, ..background })
     }

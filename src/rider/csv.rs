@@ -23,33 +23,38 @@ impl Rider {
         let zone = self.basics().await?.zone.unwrap_or_default();
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(HEADERS).map_err(Failure::internal)?;
-        for row in self.every_trick().await? {
-            let cells = self.cells_of(row, &zone).map(|cell| escape_cell(&cell).into_owned());
-            writer.write_record(cells).map_err(Failure::internal)?;
-        }
+        self.visit_every_trick(|row| self.write_row(&mut writer, &row, &zone)).await?;
         let bytes = writer.into_inner().map_err(Failure::internal)?;
-        let text = String::from_utf8(bytes).map_err(Failure::internal)?;
+        let mut text = String::from_utf8(bytes).map_err(Failure::internal)?;
         // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-        Ok(if text.is_ascii() { text } else { format!("\u{feff}{text}") })
+        if !text.is_ascii() {
+            text.insert(0, '\u{feff}');
+        }
+        Ok(text)
     }
 
-    /// The cells, in the order of [`HEADERS`].
-    fn cells_of(&self, row: TrickRow, zone: &Zone) -> [String; HEADERS.len()] {
+    fn write_row(
+        &self,
+        writer: &mut csv::Writer<Vec<u8>>,
+        row: &TrickRow,
+        zone: &Zone,
+    ) -> Result<()> {
         let spot = row.spot_id.as_ref().and_then(|id| self.catalog.spots.get(id));
-        let is_public = row.list.as_ref().is_some_and(|list| list.is_public);
-        let (title, person) = row.list.map(|list| (list.title, list.person)).unwrap_or_default();
-        [
-            row.name,
-            row.status.name().into(),
-            row.landed_on.and_then(|date| date.text(zone)).unwrap_or_default(),
-            row.sport.map_or("", Sport::name).into(),
-            title,
-            person.unwrap_or_default(),
-            if is_public { "yes" } else { "no" }.into(),
-            row.notes.unwrap_or_default(),
-            spot.map(|spot| spot.name.clone()).unwrap_or_default(),
-            row.spot_id.unwrap_or_default(),
-            row.clip_url.unwrap_or_default(),
-        ]
+        let landed_on = row.landed_on.and_then(|date| date.text(zone));
+        let cells: [Option<&str>; HEADERS.len()] = [
+            Some(row.name),
+            Some(row.status.name()),
+            landed_on.as_deref(),
+            row.sport.map(Sport::name),
+            row.list.map(|list| list.title.as_str()),
+            row.list.and_then(|list| list.person.as_deref()),
+            Some(if row.list.is_some_and(|list| list.is_public) { "yes" } else { "no" }),
+            row.notes.as_deref(),
+            spot.map(|spot| spot.name.as_str()),
+            row.spot_id.as_deref(),
+            row.clip_url.as_deref(),
+        ];
+        let cells = cells.map(|cell| escape_cell(cell.unwrap_or_default()));
+        writer.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(Failure::internal)
     }
 }

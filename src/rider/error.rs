@@ -93,6 +93,7 @@ pub enum RiderError {
     TooManyNotes,
     TooManyLandings,
     TooManySessions,
+    TooManyTricksInDiary,
     TooManyNamesInDiary,
     TooManyOwnSpots,
     TooManyFacts,

@@ -1,12 +1,14 @@
 //! All of a rider's tricks as flat rows, for a spreadsheet.
 
-use super::Rider;
+use ahash::HashMap;
+
+use super::{Rider, lists::SettledTricks};
 use crate::domain::{LandingDate, Result, Sport, TrickStatus};
 
-pub struct TrickRow {
+pub struct TrickRow<'a> {
     /// `None` for a landed trick that is on no list.
-    pub list: Option<ListLabel>,
-    pub name: String,
+    pub list: Option<&'a ListLabel>,
+    pub name: &'a str,
     pub sport: Option<Sport>,
     pub status: TrickStatus,
     /// On an own list it is the first landing, which a trick that is being relearnt has too.
@@ -24,52 +26,55 @@ pub struct ListLabel {
 }
 
 impl Rider {
-    /// Each row of each list in order, and then the landed tricks that are on no list.
-    pub async fn every_trick(&self) -> Result<Vec<TrickRow>> {
-        let session = self.session();
-        let (tricks, tracked) = self.settled_tricks(&session).await?;
+    /// Gives `visit` each row of each list in order, and then the landed tricks that are on no list.
+    pub async fn visit_every_trick(
+        &self,
+        mut visit: impl FnMut(TrickRow) -> Result<()>,
+    ) -> Result<()> {
+        let SettledTricks { tricks, tracked } = self.read_settled_tricks(&self.session()).await?;
 
-        let mut first_landings = std::collections::HashMap::new();
-        let mut unlisted = Vec::new();
-        for trick in tracked.iter() {
-            let Some(landing) = tricks.first_landing(trick) else { continue };
-            first_landings.extend(trick.rows.iter().map(|row| (row.location, landing.date)));
-            if trick.rows.is_empty() {
-                let details = tricks.kept_details(trick);
-                unlisted.push(TrickRow {
-                    list: None,
-                    name: trick.name.clone(),
-                    sport: trick.identity.sport,
-                    status: TrickStatus::Complete,
-                    landed_on: Some(landing.date),
-                    notes: details.notes,
-                    clip_url: details.clip_url,
-                    spot_id: landing.spot.and_then(|spot| spot.public_id().map(String::from)),
-                });
+        let mut first_landings = HashMap::default();
+        for trick in tracked.iter().filter(|trick| !trick.rows.is_empty()) {
+            let date = tricks.first_landing_date(trick);
+            first_landings.extend(trick.rows.iter().map(|row| (row.location, date)));
+        }
+        for list in tricks.lists.iter() {
+            let label = ListLabel {
+                title: list.name(),
+                person: list.person(),
+                is_public: list.is_public(),
+            };
+            for item in tricks.lists.items(list.id()) {
+                let status = item.fields.status();
+                let first_landing = first_landings.get(&item.location).copied().flatten();
+                let landed_on = first_landing.or_else(|| item.fields.landing_date());
+                visit(TrickRow {
+                    list: Some(&label),
+                    name: &item.name,
+                    sport: item.fields.sport(),
+                    status,
+                    landed_on: landed_on.filter(|_| status != TrickStatus::ToDo),
+                    notes: item.fields.notes(),
+                    clip_url: item.fields.clip_url(),
+                    spot_id: item.fields.spot_id(),
+                })?;
             }
         }
 
-        let mut rows = Vec::new();
-        for item in tricks.lists.all_items() {
-            let status = item.fields.status();
-            let first_landing = first_landings.get(&item.location).copied();
-            let landed_on = first_landing.or(item.fields.landing_date());
-            rows.push(TrickRow {
-                list: Some(ListLabel {
-                    title: item.list.name(),
-                    person: item.list.person(),
-                    is_public: item.list.is_public(),
-                }),
-                name: item.name.to_string(),
-                sport: item.fields.sport(),
-                status,
-                landed_on: landed_on.filter(|_| status != TrickStatus::ToDo),
-                notes: item.fields.notes(),
-                clip_url: item.fields.clip_url(),
-                spot_id: item.fields.spot_id(),
-            });
+        for trick in tracked.iter().filter(|trick| trick.rows.is_empty()) {
+            let Some(landing) = tricks.first_landing(trick) else { continue };
+            let details = tricks.kept_details(trick);
+            visit(TrickRow {
+                list: None,
+                name: &trick.name,
+                sport: trick.identity.sport,
+                status: TrickStatus::Complete,
+                landed_on: Some(landing.date),
+                notes: details.notes,
+                clip_url: details.clip_url,
+                spot_id: landing.spot.and_then(|spot| spot.public_id().map(String::from)),
+            })?;
         }
-        rows.extend(unlisted);
-        Ok(rows)
+        Ok(())
     }
 }

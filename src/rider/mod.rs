@@ -9,6 +9,7 @@ mod csv;
 pub mod diary;
 mod error;
 mod export;
+pub mod landings;
 pub mod lists;
 pub mod memory;
 pub mod plan;
@@ -25,7 +26,7 @@ use std::{
     sync::{Arc, Mutex, OnceLock},
 };
 
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OnceCell, OwnedSemaphorePermit};
 
 pub use error::{LookupBy, RiderError, RiderResult};
 pub use workload::Workload;
@@ -35,7 +36,8 @@ use crate::{
     catalog::Snapshot, domain::RiderId, embedding::Embedder, records::rider::RiderSession,
     store::Store,
 };
-use memory::KnownCautions;
+use lists::SettledTricks;
+use memory::Caution;
 use workload::MemoryBudget;
 
 /// What all riders on one replica share. It holds none of their data.
@@ -75,7 +77,8 @@ impl Riders {
             shared: self.clone(),
             workload,
             reserved_memory: OnceLock::new(),
-            known_cautions: KnownCautions::default(),
+            known_cautions: OnceLock::new(),
+            known_tricks: OnceCell::new(),
         }
     }
 }
@@ -88,15 +91,12 @@ pub struct Rider {
     workload: Workload,
     /// This call's part of the [`MemoryBudget`], once it has needed one.
     reserved_memory: OnceLock<OwnedSemaphorePermit>,
-    known_cautions: KnownCautions,
+    /// Finding them reads every word of every fact, and each tool of a prompt asks for them.
+    known_cautions: OnceLock<Vec<Caution>>,
+    known_tricks: OnceCell<Arc<SettledTricks>>,
 }
 
 impl Rider {
-    /// For a call that opens its rider several times.
-    pub fn with_cautions(self, known_cautions: KnownCautions) -> Self {
-        Self { known_cautions, ..self }
-    }
-
     /// Starts reading this rider's records, outside a transaction.
     fn session(&self) -> RiderSession {
         // A shared query is decoded on an async worker, which a heavy call must keep off.

@@ -2,13 +2,14 @@
 //!
 //! A trick counts once, however many lists and sessions have it, and from its first landing.
 
-use std::cmp::Reverse;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::{
     Rider, RiderResult,
-    lists::{ListRef, RiderTricks, TrackedTrick, TrackedTricks, TrickIdentity},
+    landings::{DatedTrick, LandedTrick, LandingPosition},
+    lists::{ListRef, RiderTricks, SettledTricks, TrackedTrick, TrackedTricks},
 };
 use crate::{
     domain::{Day, DaySpan, LandingDate, Result, Sport, TrickStatus, Zone},
@@ -39,34 +40,21 @@ impl Period {
 
 /// How far a rider has got with one trick.
 pub(super) struct TrickProgress<'a> {
-    pub id: String,
-    pub name: String,
-    pub identity: TrickIdentity<'a>,
+    pub trick: &'a TrackedTrick,
     /// The furthest status of its rows, or `None` if it is on no list.
     pub listed_status: Option<TrickStatus>,
-    /// The date and place of its first landing.
+    /// The date of its first landing.
     pub landed_on: Option<LandingDate>,
-    pub landed_at: Option<StoredSpot>,
 }
 
 impl<'a> TrickProgress<'a> {
-    pub fn of_all(tricks: &RiderTricks, tracked: TrackedTricks<'a>) -> Vec<Self> {
-        tracked.into_tricks().into_iter().map(|trick| Self::new(tricks, trick)).collect()
-    }
-
-    fn new(tricks: &RiderTricks, trick: TrackedTrick<'a>) -> Self {
-        let (landed_on, landed_at) = match tricks.first_landing(&trick) {
-            Some(landing) => (Some(landing.date), landing.spot),
-            None => {
-                let rows = tricks.rows_of(&trick).map(|(_, fields)| fields);
-                let ticks = rows.filter_map(|row| Some((row.landing_date()?, row.spot_id())));
-                let (date, spot_id) = ticks.min_by_key(|(date, _)| date.first_day()).unzip();
-                (date, spot_id.flatten().map(StoredSpot::public))
-            }
+    pub fn of_all(SettledTricks { tricks, tracked }: &'a SettledTricks) -> Vec<Self> {
+        let progress = |trick| {
+            let first_tick = || first_tick(tricks, trick).map(|(date, _)| date);
+            let landed_on = tricks.first_landing_date(trick).or_else(first_tick);
+            Self { trick, listed_status: tricks.listed_status(trick), landed_on }
         };
-        let listed_status = tricks.listed_status(&trick);
-        let TrackedTrick { id, name, identity, .. } = trick;
-        Self { id, name, identity, listed_status, landed_on, landed_at }
+        tracked.iter().map(progress).collect()
     }
 
     /// A trick that is being relearnt has been landed all the same.
@@ -75,9 +63,24 @@ impl<'a> TrickProgress<'a> {
     }
 }
 
+/// The date and the spot's id of the trick's earliest ticked row.
+fn first_tick(tricks: &RiderTricks, trick: &TrackedTrick) -> Option<(LandingDate, Option<String>)> {
+    let ticks =
+        tricks.rows_of(trick).filter_map(|(_, row)| Some((row.landing_date()?, row.spot_id())));
+    ticks.min_by_key(|(date, _)| date.first_day())
+}
+
+fn first_landing_spot(tricks: &RiderTricks, trick: &TrackedTrick) -> Option<StoredSpot> {
+    match tricks.first_landing(trick) {
+        Some(landing) => landing.spot,
+        None => first_tick(tricks, trick)?.1.map(StoredSpot::public),
+    }
+}
+
 pub struct RiderProgress {
-    /// The landings in the period, in the order of [`LandedTrick::sort_key`].
+    /// More than a page of the landings in the period, if there are so many.
     pub landed: Vec<LandedTrick>,
+    pub landed_in_period: usize,
     /// These count all of the rider's tricks in the sport, whatever the period.
     pub counts: StatusCounts,
 }
@@ -88,29 +91,6 @@ pub struct StatusCounts {
     pub learning: usize,
     pub landed: usize,
     pub landed_without_date: usize,
-}
-
-pub struct LandedTrick {
-    /// It tells two tricks of one date apart.
-    pub id: String,
-    pub name: String,
-    pub sport: Option<Sport>,
-    pub date: LandingDate,
-    pub spot_id: Option<String>,
-    pub spot_name: Option<String>,
-    pub is_being_relearnt: bool,
-}
-
-impl LandedTrick {
-    /// The moment that orders it among landings.
-    pub fn sort_time(&self) -> Option<Timestamp> {
-        self.date.instant().or_else(|| Some(self.date.first_day()?.noon()))
-    }
-
-    /// Newest first, and those with no date last. No two tricks have the same key.
-    pub fn sort_key(&self) -> (Reverse<Option<Timestamp>>, &str) {
-        (Reverse(self.sort_time()), &self.id)
-    }
 }
 
 /// A write that can be undone, or has been.
@@ -129,98 +109,51 @@ impl Rider {
         period: &Period,
         sport: Option<Sport>,
         list: Option<&ListRef>,
+        start: Option<&LandingPosition>,
     ) -> RiderResult<RiderProgress> {
         let session = self.session();
-        let (mut tricks, _) = self.trick_progress(&session, list).await?;
-        tricks.retain(|trick| sport.is_none_or(|sport| trick.identity.may_be_in(sport)));
+        let (settled, _) = self.tricks_by(&session, list).await?;
+        let mut tricks = TrickProgress::of_all(&settled);
+        tricks.retain(|it| sport.is_none_or(|sport| it.trick.identity.may_be_in(sport)));
 
         let now = Timestamp::now();
         let mut counts = StatusCounts::default();
         let mut landed = Vec::new();
-        for trick in tricks {
-            match trick.status() {
+        for progress in tricks {
+            match progress.status() {
                 Some(TrickStatus::ToDo) => counts.to_do += 1,
                 Some(TrickStatus::Learning) => counts.learning += 1,
                 Some(TrickStatus::Complete) => counts.landed += 1,
                 None => {}
             }
-            let Some(date) = trick.landed_on else { continue };
+            let Some(date) = progress.landed_on else { continue };
             if date.first_day().is_none() {
                 counts.landed_without_date += 1;
             }
             if period.contains(date, now) {
-                landed.push(self.landed_trick(trick, date));
+                landed.push(DatedTrick::new(progress.trick, date));
             }
         }
-        landed.sort_unstable_by(|a, b| a.sort_key().cmp(&b.sort_key()));
-        Ok(RiderProgress { landed, counts })
+        let landed_in_period = landed.len();
+        let spot_of = |trick: &TrackedTrick| first_landing_spot(&settled.tricks, trick);
+        let landed = self.landings_page(&settled.tricks, landed, start, spot_of);
+        Ok(RiderProgress { landed, landed_in_period, counts })
     }
 
-    /// It also returns the list's person, if it has one.
-    pub(super) async fn trick_progress(
+    /// All of the rider's tricks, or else one list's. It also returns that list's person.
+    pub(super) async fn tricks_by(
         &self,
         session: &RiderSession,
         list: Option<&ListRef>,
-    ) -> RiderResult<(Vec<TrickProgress<'_>>, Option<String>)> {
-        let mut person = None;
-        let (tricks, tracked) = match list {
-            Some(reference) => {
-                let mut lists = self.lists_for_read(session).await?;
-                let list = reference.find_one(&lists)?;
-                let list_id = list.id().to_owned();
-                person = list.person();
-                lists.load_tricks_of(session, &list_id).await?;
-                let tracked = TrackedTricks::of_rows(&self.catalog.tricks, lists.items(&list_id));
-                (RiderTricks::new(lists, Vec::new()), tracked)
-            }
-            None => self.settled_tricks(session).await?,
-        };
-        Ok((TrickProgress::of_all(&tricks, tracked), person))
-    }
-
-    /// The tricks landed at a place, each from the first time there, newest first. The place has
-    /// one name, and may have several ids.
-    pub async fn landed_at(&self, spot_ids: &[String], name: &str) -> Result<Vec<LandedTrick>> {
-        let session = self.session();
-        let (tricks, mut tracked) = self.settled_tricks(&session).await?;
-        let is_there = |id: Option<String>| id.is_some_and(|id| spot_ids.contains(&id));
-
-        let mut landings = Vec::new();
-        for (stored, landing) in self.session_landings_at(&session, spot_ids, name).await? {
-            let identity = TrickIdentity::of_stored(&self.catalog.tricks, &stored);
-            let trick = tracked.find_or_add(&stored.name, &stored.name, identity);
-            landings.push((TrickProgress::new(&tricks, trick.clone()), landing.date));
-        }
-        for trick in tracked.iter() {
-            let mut in_history = tricks.landings_of(trick).into_iter().map(|(_, landing)| landing);
-            let stated = in_history.find(|it| is_there(it.spot.clone().and_then(|spot| spot.id)));
-            let rows_there = tricks.rows_of(trick).filter(|(_, row)| is_there(row.spot_id()));
-            let ticked = rows_there.filter_map(|(_, row)| row.landing_date()).next();
-            if let Some(date) = stated.map(|landing| landing.date).or(ticked) {
-                landings.push((TrickProgress::new(&tricks, trick.clone()), date));
-            }
-        }
-
-        let mut landed = Vec::new();
-        for (trick, date) in landings {
-            landed.push(self.landed_trick(TrickProgress { landed_at: None, ..trick }, date));
-        }
-        landed.sort_by_cached_key(|trick| (trick.id.clone(), trick.sort_time()));
-        landed.dedup_by(|later, first| later.id == first.id);
-        landed.sort_unstable_by(|a, b| a.sort_key().cmp(&b.sort_key()));
-        Ok(landed)
-    }
-
-    fn landed_trick(&self, trick: TrickProgress, date: LandingDate) -> LandedTrick {
-        LandedTrick {
-            sport: trick.identity.evident_sport(),
-            date,
-            spot_name: trick.landed_at.as_ref().and_then(|spot| self.name_of_spot(spot)),
-            spot_id: trick.landed_at.and_then(|spot| spot.id),
-            is_being_relearnt: trick.listed_status == Some(TrickStatus::Learning),
-            id: trick.id,
-            name: trick.name,
-        }
+    ) -> RiderResult<(Arc<SettledTricks>, Option<String>)> {
+        let Some(reference) = list else { return Ok((self.settled_tricks(session).await?, None)) };
+        let mut lists = self.lists_for_read(session).await?;
+        let list = reference.find_one(&lists)?;
+        let (list_id, person) = (list.id().to_owned(), list.person());
+        lists.load_tricks_of(session, &list_id).await?;
+        let tracked = TrackedTricks::of_rows(&self.catalog.tricks, lists.items(&list_id));
+        let tricks = RiderTricks::new(lists, Vec::new());
+        Ok((Arc::new(SettledTricks { tricks, tracked }), person))
     }
 
     /// Newest first.

@@ -5,6 +5,7 @@
 //! lets the rider's history and lists follow from what is left.
 
 use ahash::{HashMap, HashSet, HashSetExt};
+use compact_str::CompactString;
 use jiff::Timestamp;
 
 use super::{
@@ -92,8 +93,8 @@ impl RiderWrite for UndoChange {
             if undo.touches_lists() {
                 reverse_lists(&mut diary.tricks, undo, receipt.created_at(), context)?;
             }
-            let tracked = diary.tricks.settle(context)?;
-            diary.follow_sessions(&tracked, context)?;
+            let mut tracked = diary.tricks.settle(context)?;
+            diary.follow_sessions(&mut tracked, context)?;
             diary.changes.push(receipt.change_to_mark_undone(context.now));
         }
         Ok(ChangeUndone { was_already_undone, action: receipt.tool(), message: receipt.message() })
@@ -135,8 +136,8 @@ fn reverse_lists(
 }
 
 /// The date of each row that is ticked, and `None` for the others.
-fn ticks_by_row(lists: &RiderLists) -> HashMap<String, Option<LandingDate>> {
-    lists.all_items().map(|item| (item.id.into_owned(), item.fields.landing_date())).collect()
+fn ticks_by_row(lists: &RiderLists) -> HashMap<CompactString, Option<LandingDate>> {
+    lists.all_items().map(|item| (item.id, item.fields.landing_date())).collect()
 }
 
 /// Refuses an undo that has removed a list with tricks on it, or has repeated a title.

@@ -141,7 +141,7 @@ impl<'a> DocumentRef<'a> {
         }
     }
 
-    /// The text, number, boolean, date or ObjectId at a dotted path.
+    /// The text, number, boolean, date, ObjectId or binary at a dotted path.
     pub fn scalar(self, path: &str) -> Option<RawBsonRef<'a>> {
         match self.parent_of(path)? {
             (Self::Packed(raw), name) => packed_field::find(raw, name),
@@ -213,6 +213,7 @@ pub(super) fn scalar_of(value: &Bson) -> Option<RawBsonRef<'_>> {
         Bson::ObjectId(id) => RawBsonRef::ObjectId(*id),
         Bson::Boolean(boolean) => RawBsonRef::Boolean(*boolean),
         Bson::DateTime(date) => RawBsonRef::DateTime(*date),
+        Bson::Binary(binary) => RawBsonRef::Binary(binary.as_raw_binary()),
         Bson::Int32(number) => RawBsonRef::Int32(*number),
         Bson::Int64(number) => RawBsonRef::Int64(*number),
         Bson::Double(number) => RawBsonRef::Double(*number),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use bson::{Bson, Document, RawBsonRef, oid::ObjectId};
+use compact_str::CompactString;
 use data_encoding::HEXLOWER;
 use jiff::Timestamp;
 
@@ -21,11 +22,11 @@ pub trait Fields {
     }
 
     fn id(&self, path: &str) -> Option<String> {
-        self.borrowed_id(path).map(Cow::into_owned)
+        self.compact_id(path).map(String::from)
     }
 
-    /// Like [`Self::id`], but an id that is stored as text is not copied.
-    fn borrowed_id(&self, path: &str) -> Option<Cow<'_, str>> {
+    /// Like [`Self::id`], for a caller that reads thousands. An ObjectId needs no allocation.
+    fn compact_id(&self, path: &str) -> Option<CompactString> {
         scalar_id(self.view().scalar(path)?)
     }
 
@@ -119,14 +120,14 @@ pub fn scalar_text(value: RawBsonRef<'_>) -> Option<Cow<'_, str>> {
 }
 
 pub fn id_of(value: &Bson) -> Option<String> {
-    scalar_id(scalar_of(value)?).map(Cow::into_owned)
+    scalar_id(scalar_of(value)?).map(String::from)
 }
 
 /// An id as text, whether it is stored as text or as an ObjectId.
-pub fn scalar_id(value: RawBsonRef<'_>) -> Option<Cow<'_, str>> {
+pub fn scalar_id(value: RawBsonRef<'_>) -> Option<CompactString> {
     match value {
         // This is several times quicker than `to_hex`, and one call may read hundreds of ids.
-        RawBsonRef::ObjectId(id) => Some(HEXLOWER.encode(&id.bytes()).into()),
+        RawBsonRef::ObjectId(id) => Some(HEXLOWER.encode_mut_str(&id.bytes(), &mut [0; 24]).into()),
         RawBsonRef::String(id) if !id.is_empty() => Some(id.into()),
         _ => None,
     }

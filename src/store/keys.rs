@@ -66,8 +66,8 @@ impl KeyQuery {
         let usual_length = documents.len() / queries.len().max(1);
         let mut parts: Vec<_> = queries.iter().map(|_| Vec::with_capacity(usual_length)).collect();
         for document in documents {
-            let owner = document.borrowed_id(collection.owner_field);
-            let id = if by_id { document.borrowed_id("_id") } else { None };
+            let owner = document.compact_id(collection.owner_field);
+            let id = if by_id { document.compact_id("_id") } else { None };
             let key = if by_id { &id } else { &owner };
             let askers = key.as_deref().and_then(|key| askers_by_key.get(key));
             let may_have_it = |position: &&usize| {

@@ -2,10 +2,9 @@
 //!
 //! Nothing stops the app from storing a cycle, so every walk keeps track of where it has been.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashSet, sync::Arc};
+
+use ahash::HashMap;
 
 use super::{Repertoire, TrickCatalog, is_same_sport};
 use crate::domain::records::{Edge, Trick};
@@ -13,8 +12,8 @@ use crate::domain::records::{Edge, Trick};
 pub struct LearningPath<'a> {
     /// Each trick comes after its prerequisites, and the target comes last.
     pub steps: Vec<&'a Arc<Trick>>,
-    /// The step to work on now. It is `None` once the target has been landed.
-    pub next: Option<&'a Arc<Trick>>,
+    /// The step to work on now, unless the target has been landed.
+    pub next: &'a Arc<Trick>,
     /// Whether the depth limit left earlier steps out.
     pub truncated: bool,
 }
@@ -50,7 +49,7 @@ impl TrickCatalog {
     }
 
     pub(super) fn find_next_steps(&self) -> HashMap<String, Vec<Arc<Trick>>> {
-        let mut next_steps: HashMap<String, Vec<Arc<Trick>>> = HashMap::new();
+        let mut next_steps: HashMap<String, Vec<Arc<Trick>>> = HashMap::default();
         let mut seen = HashSet::new();
         let mut add = |from: &Arc<Trick>, to: &Arc<Trick>| {
             if seen.insert((from.id.clone(), to.id.clone())) {
@@ -94,8 +93,7 @@ impl TrickCatalog {
 
         let mastered = self.mastered(repertoire);
         let first_to_learn = steps.iter().copied().find(|it| !mastered.contains(it.id.as_str()));
-        let next = (!repertoire.has_landed(target)).then(|| first_to_learn.unwrap_or(target));
-        LearningPath { steps, next, truncated }
+        LearningPath { next: first_to_learn.unwrap_or(target), steps, truncated }
     }
 
     /// The ids of the tricks that a rider can do. Whoever has landed a kickflip can ollie, whether
@@ -106,7 +104,7 @@ impl TrickCatalog {
     }
 
     /// The ids of `tricks` and of all that they need, down to `max_depth` levels.
-    pub(super) fn with_prerequisites<'a>(
+    fn with_prerequisites<'a>(
         &'a self,
         tricks: Vec<&'a Arc<Trick>>,
         max_depth: usize,

@@ -4,9 +4,12 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{
     TrickCatalog,
-    grammar::{Modifier, Modifiers, Reading, Variant},
+    grammar::{Modifiers, Part, Reading, Variant},
 };
-use crate::domain::records::{Edge, Trick};
+use crate::domain::{
+    Sport, Vocabulary,
+    records::{Edge, Trick},
+};
 
 impl TrickCatalog {
     /// The catalogue's record, or for a variant one that is put together from its bases'.
@@ -37,10 +40,7 @@ impl TrickCatalog {
 
     /// The variant's bases, and then the simplest trick in each stance that it adds to them.
     pub(super) fn foundations<'a>(&'a self, variant: &Variant<'a>) -> Vec<&'a Arc<Trick>> {
-        let stance_tricks = variant
-            .parts
-            .iter()
-            .filter_map(|part| self.simplest_in_stance(part.added.stance?, part.nearest));
+        let stance_tricks = variant.parts().filter_map(|part| self.stance_trick(&part));
         let mut foundations: Vec<&Arc<Trick>> = Vec::new();
         for trick in variant.bases().chain(stance_tricks) {
             if foundations.iter().all(|earlier| earlier.id != trick.id) {
@@ -50,16 +50,31 @@ impl TrickCatalog {
         foundations
     }
 
-    /// The ollie in that stance if `base` needs an ollie, and otherwise just riding in it.
-    fn simplest_in_stance(&self, stance: Modifier, base: &Arc<Trick>) -> Option<&Arc<Trick>> {
-        let (forms, sport, plain) = (&self.names.forms, base.sport?, Modifiers::default());
-        let needed = self.with_prerequisites(vec![base], usize::MAX);
-        let ollie = forms.exactly(plain, "ollie", sport);
-        let needs_ollie = ollie.is_some_and(|ollie| needed.contains(ollie.id.as_str()));
-        let popped = forms.exactly(plain.with([stance]), "ollie", sport).filter(|_| needs_ollie);
+    /// What teaches the stance that a part adds to its base: the ollie in that stance if the base
+    /// needs an ollie, and otherwise just riding in it.
+    pub(super) fn stance_trick(&self, part: &Part) -> Option<&Arc<Trick>> {
+        let (stance, sport) = (part.added.stance()?, part.nearest.sport?);
+        let (forms, plain) = (&self.names.forms, Modifiers::default());
+        let needs_ollie = self.built_on_ollie.contains(&part.nearest.id);
+        let popped = forms.exactly(stance.into(), "ollie", sport).filter(|_| needs_ollie);
         popped
             .or_else(|| forms.exactly(plain, stance.word(), sport))
-            .or_else(|| forms.exactly(plain, &format!("riding{}", stance.word()), sport))
+            .or_else(|| forms.exactly(plain, &["riding", stance.word()].concat(), sport))
+    }
+
+    /// The ids of each sport's ollie, and of all that needs it.
+    pub(super) fn find_built_on_ollie(&self) -> ahash::HashSet<String> {
+        let ollie_of = |sport| self.names.forms.exactly(Modifiers::default(), "ollie", sport);
+        let mut unvisited: Vec<&Arc<Trick>> = Sport::all().filter_map(ollie_of).collect();
+        let mut ids = ahash::HashSet::default();
+        while let Some(trick) = unvisited.pop() {
+            if ids.insert(trick.id.clone()) {
+                let needs_it =
+                    |next: &&Arc<Trick>| self.prerequisites(next).any(|it| it.id == trick.id);
+                unvisited.extend(self.next_steps(trick).iter().filter(needs_it));
+            }
+        }
+        ids
     }
 
     fn lesson_of<'a>(&'a self, variant: &Variant<'a>) -> Trick {
@@ -81,8 +96,8 @@ impl TrickCatalog {
             lines
         };
         Trick {
-            id: variant.id.clone(),
-            name: variant.name.clone(),
+            id: variant.id(),
+            name: variant.name(),
             sport: Some(variant.sport),
             category: Some(variant.sport.category().into()),
             difficulty: variant.difficulty(),
@@ -101,16 +116,16 @@ impl TrickCatalog {
 
 fn describe(variant: &Variant, bases: &[&Arc<Trick>]) -> String {
     let names: Vec<&str> = bases.iter().map(|base| base.name.as_str()).collect();
-    let kind = if variant.parts.len() > 1 { "combination" } else { "variant" };
+    let kind = if variant.parts().count() > 1 { "combination" } else { "variant" };
     let opening = format!("A {kind} of {}, whose steps these are.", names.join(" and "));
 
     let mut sentences = vec![opening.as_str()];
-    for modifier in variant.parts.iter().flat_map(|part| part.added.iter()) {
+    for modifier in variant.parts().flat_map(|part| part.added.iter()) {
         if !sentences.contains(&modifier.explanation()) {
             sentences.push(modifier.explanation());
         }
     }
-    if variant.parts.iter().any(|part| part.is_other_spin) {
+    if variant.parts().any(|part| part.is_other_spin) {
         sentences.push("That is the nearest spin in the catalogue, so adapt its turn.");
     }
     let described = bases.iter().filter_map(|it| Some((&it.name, it.description.as_ref()?)));

@@ -22,9 +22,11 @@ mod search;
 mod similar;
 mod terrain;
 
-use std::{cmp::Reverse, collections::HashMap, sync::Arc};
+use std::{cmp::Reverse, sync::Arc};
 
-pub use grammar::Reading;
+use ahash::{HashMap, HashSet};
+
+pub use grammar::{Meanings, Reading};
 pub use recommend::Recommendation;
 pub use repertoire::Repertoire;
 pub use search::TrickSearch;
@@ -44,6 +46,7 @@ pub struct TrickCatalog {
     names: TrickNames,
     /// From a trick's id to the tricks that it leads to.
     next_steps: HashMap<String, Vec<Arc<Trick>>>,
+    built_on_ollie: HashSet<String>,
 }
 
 impl TrickCatalog {
@@ -54,8 +57,10 @@ impl TrickCatalog {
         let by_id = all.iter().map(|trick| (trick.id.clone(), trick.clone())).collect();
         let names = TrickNames::new(&all);
 
-        let mut catalog = Self { index, all, by_id, names, next_steps: HashMap::new() };
+        let (next_steps, built_on_ollie) = Default::default();
+        let mut catalog = Self { index, all, by_id, names, next_steps, built_on_ollie };
         catalog.next_steps = catalog.find_next_steps();
+        catalog.built_on_ollie = catalog.find_built_on_ollie();
         catalog
     }
 

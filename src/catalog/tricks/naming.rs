@@ -1,12 +1,13 @@
 //! Finds the tricks that a name means. A near miss is offered, but never taken.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
+use ahash::HashMap;
 use rapidfuzz::distance::osa;
 
 use super::{
     TrickCatalog, fits_sport,
-    grammar::{Forms, Modifier, Reading},
+    grammar::{Forms, Meanings, Modifier, Reading},
     is_same_sport,
 };
 use crate::domain::{
@@ -68,7 +69,7 @@ impl TrickNames {
 fn tricks_by_name(tricks: &[Arc<Trick>]) -> HashMap<String, Vec<Arc<Trick>>> {
     let names = tricks.iter().map(|trick| (&trick.name, trick));
     let aliases = tricks.iter().flat_map(|trick| trick.aliases.iter().map(move |it| (it, trick)));
-    let mut by_name: HashMap<String, Vec<Arc<Trick>>> = HashMap::new();
+    let mut by_name: HashMap<String, Vec<Arc<Trick>>> = HashMap::default();
     for (name, trick) in names.chain(aliases) {
         let key = trick_key(name);
         let takes_precedence = |earlier: &Arc<Trick>| {
@@ -87,24 +88,23 @@ fn tricks_by_name(tricks: &[Arc<Trick>]) -> HashMap<String, Vec<Arc<Trick>>> {
 impl TrickCatalog {
     /// The tricks and variants that this name means.
     pub fn readings(&self, name: &str, sport: Option<Sport>) -> Vec<Reading<'_>> {
-        self.readings_with_key(name, &trick_key(name), sport)
+        self.names.readings(name, &trick_key(name), sport)
     }
 
-    /// Like [`Self::readings`], for a caller that has the name's `trick_key` already.
-    pub fn readings_with_key(
-        &self,
-        name: &str,
-        key: &str,
-        sport: Option<Sport>,
-    ) -> Vec<Reading<'_>> {
-        self.names.readings(name, key, sport)
+    /// Like [`Self::readings`], for a caller that keeps them. `key` is the name's `trick_key`.
+    pub fn meanings(&self, name: &str, key: &str, sport: Option<Sport>) -> Meanings {
+        self.names.readings(name, key, sport).into_iter().collect()
+    }
+
+    pub fn readings_of<'a>(&'a self, meanings: &'a Meanings) -> Vec<Reading<'a>> {
+        self.names.forms.readings_of(meanings)
     }
 
     /// The name under which to store what was `written`. It keeps the side that was written.
     pub fn spelling(&self, reading: &Reading, written: &str) -> String {
         let trick = reading.catalog_trick().filter(|it| !it.name.eq_ignore_ascii_case(written));
         let with_side = trick.and_then(|trick| self.names.forms.name_with_side(trick, written));
-        with_side.unwrap_or_else(|| reading.name().to_owned())
+        with_side.unwrap_or_else(|| reading.name().into_owned())
     }
 
     /// What has this id, or else this name, or else this slug.

@@ -1,6 +1,6 @@
 //! Recommends what a rider should learn next, and says why.
 
-use std::{cmp::Reverse, collections::HashMap, sync::Arc};
+use std::{borrow::Cow, cmp::Reverse, collections::HashMap, sync::Arc};
 
 use super::{Reading, Repertoire, TrickCatalog};
 use crate::domain::{Sport, TrickStatus, records::Trick};
@@ -40,9 +40,9 @@ impl TrickCatalog {
         sport: Option<Sport>,
         repertoire: &Repertoire,
     ) -> Vec<Recommendation<'a>> {
-        let mut repertoire = repertoire.clone();
+        let mut repertoire = Cow::Borrowed(repertoire);
         if let Some(base) = base {
-            repertoire.add(base, TrickStatus::Complete, self);
+            repertoire.to_mut().add(vec![base.clone()], TrickStatus::Complete, self);
         }
         let mastered = self.mastered(&repertoire);
         let is_mastered = |trick: &Trick| mastered.contains(trick.id.as_str());
@@ -69,7 +69,7 @@ impl TrickCatalog {
                 continue;
             }
             let missing = self.required_for(trick).filter(|it| !is_mastered(it)).collect();
-            let status = repertoire.status_of(&trick.id);
+            let status = repertoire.status_of(trick);
             recommendations.push(Recommendation { trick, status, builds_on, missing });
         }
 

@@ -3,10 +3,9 @@
 //! The app's documents have no field for it, so it is not stored. Any trick has the terrain of the
 //! starter trick that is its namesake, or else its base.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, LazyLock},
-};
+use std::sync::{Arc, LazyLock};
+
+use ahash::HashMap;
 
 use super::{grammar::Reading, naming::TrickNames};
 use crate::{
@@ -22,7 +21,7 @@ struct StarterTerrain {
 /// The starter's tests prove that its files can be read.
 static STARTER: LazyLock<StarterTerrain> = LazyLock::new(|| {
     let mut tricks = Vec::new();
-    let mut by_trick_id = HashMap::new();
+    let mut by_trick_id = HashMap::default();
     for (trick, terrain) in starter::tricks_with_terrain().unwrap_or_default() {
         by_trick_id.insert(trick.id.clone(), terrain);
         tricks.push(Arc::new(trick));

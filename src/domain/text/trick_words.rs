@@ -1,5 +1,7 @@
 //! Cuts a trick's name into the words that its grammar is written in.
 
+use compact_str::CompactString;
+
 use super::tokens::{CharClass, Tokens, expand_slang, fold, without_apostrophes};
 
 /// A longer name is a sentence, and is not worth parsing.
@@ -10,13 +12,13 @@ const MAX_BYTES: usize = 160;
 /// every way to join two tricks is "to", and an opening bracket is a word of its own.
 ///
 /// Returns `None` if the words would lose some of the meaning, as they would of "ollie, kickflip".
-pub fn trick_words(name: &str) -> Option<Vec<String>> {
+pub fn trick_words(name: &str) -> Option<Vec<CompactString>> {
     if name.len() > MAX_BYTES {
         return None;
     }
     let folded = fold(name);
     let mut tokens = Tokens::new(&folded);
-    let mut words: Vec<String> = Vec::new();
+    let mut words: Vec<CompactString> = Vec::with_capacity(MAX_WORDS);
     while let Some(token) = tokens.next() {
         if let Some(last) = words.last_mut()
             && matches!((last.as_str(), token.text), ("50", "50") | ("5", "0"))

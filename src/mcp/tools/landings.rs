@@ -1,11 +1,13 @@
 //! Pages of a rider's landed tricks, as `get_progress` and `tricks_at_spot` show them.
 
-use std::cmp::Reverse;
-
 use jiff::Timestamp;
 
 use super::prelude::*;
-use crate::{domain::Zone, mcp::reply_size::ByteBudget, rider::progress::LandedTrick};
+use crate::{
+    domain::Zone,
+    mcp::reply_size::ByteBudget,
+    rider::landings::{LandedTrick, LandingPosition},
+};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -25,34 +27,16 @@ pub struct LandingView {
     relearning: bool,
 }
 
-/// Where a page of landings starts. It is a place in their order and not an offset, so it holds
-/// when tricks are landed or removed between two pages.
-#[derive(Serialize, Deserialize)]
-pub struct LandingCursor {
-    landed_at: Option<Timestamp>,
-    id: String,
-}
-
 pub struct LandingsPage {
     pub landings: Vec<LandingView>,
-    pub next: Option<LandingCursor>,
+    pub next: Option<LandingPosition>,
 }
 
 impl LandingsPage {
-    /// Takes as many landings from `start` on as fit. `landed` is in the order of its sort key.
-    pub fn new(
-        landed: Vec<LandedTrick>,
-        start: Option<&LandingCursor>,
-        zone: &Zone,
-        mut budget: ByteBudget,
-    ) -> Self {
-        let start_key = start.map(|start| (Reverse(start.landed_at), start.id.as_str()));
+    /// Takes as many of the landings as fit.
+    pub fn new(landed: Vec<LandedTrick>, zone: &Zone, mut budget: ByteBudget) -> Self {
         let mut landings = Vec::new();
         for trick in landed {
-            if start_key.is_some_and(|start_key| trick.sort_key() < start_key) {
-                continue;
-            }
-            let cursor = LandingCursor { landed_at: trick.sort_time(), id: trick.id };
             let view = LandingView {
                 name: trick.name,
                 sport: trick.sport,
@@ -63,7 +47,7 @@ impl LandingsPage {
                 relearning: trick.is_being_relearnt,
             };
             if !budget.try_add(&view) {
-                return Self { landings, next: Some(cursor) };
+                return Self { landings, next: Some(trick.position) };
             }
             landings.push(view);
         }

@@ -17,7 +17,7 @@ use crate::{
         collections::Collection,
         record::{Record, RecordKind},
     },
-    store::id_value,
+    store::{Change, id_value},
 };
 
 pub enum IndexPartKind {}
@@ -132,19 +132,31 @@ impl IndexPart {
         Digest::of(&[rider.as_str(), "diary", &month]).hex(12)
     }
 
-    pub fn new(rider: &RiderId, id: &str) -> Self {
-        Self::inserted(doc! { "_id": id_value(id), "rider": rider.as_str() })
-    }
-
     pub fn data<T: DeserializeOwned>(&self) -> Result<T> {
-        let bytes = self.document().get_binary_generic("data").ok();
-        let data = bytes.and_then(|bytes| postcard::from_bytes(bytes).ok());
+        let bytes = self.view().scalar("data").and_then(|data| data.as_binary());
+        let data = bytes.and_then(|binary| postcard::from_bytes(binary.bytes).ok());
         data.ok_or_else(|| Failure::internal("a diary's index is damaged"))
     }
 
-    pub fn set_data(&mut self, data: &impl Serialize) -> Result<()> {
+    /// What makes the store hold `data` under `id` in place of the `stored` part, or else no part.
+    pub fn change(
+        stored: Option<Self>,
+        rider: &RiderId,
+        id: &str,
+        data: Option<&impl Serialize>,
+    ) -> Result<Option<Change>> {
+        let Some(data) = data else { return Ok(stored.and_then(Self::into_deletion)) };
         let bytes = postcard::to_stdvec(data).map_err(Failure::internal)?;
-        self.edit().insert("data", Binary { subtype: BinarySubtype::Generic, bytes });
-        Ok(())
+        let data = Binary { subtype: BinarySubtype::Generic, bytes };
+
+        // A summary can be a megabyte, so the old data is neither copied nor compared.
+        let keys = doc! { "_id": id_value(id), "rider": rider.as_str() };
+        let mut document = keys.clone();
+        document.insert("data", data);
+        let collection = IndexPartKind::COLLECTION.spec();
+        Ok(Some(match stored {
+            Some(_) => Change::update(collection, keys, document),
+            None => Change::insert(collection, document),
+        }))
     }
 }

@@ -39,6 +39,15 @@ pub struct LoggedSession {
     pub tricks: Vec<SessionTrick>,
 }
 
+impl LoggedSession {
+    /// The size of the rider's own words in it.
+    pub fn text_bytes(&self) -> usize {
+        let details = self.tricks.iter().flat_map(|it| [&it.notes, &it.clip_url, &it.obstacle]);
+        let names = self.tricks.iter().map(|tried| &tried.trick.name);
+        details.chain([&self.notes]).flatten().chain(names).map(String::len).sum()
+    }
+}
+
 #[derive(Clone)]
 pub struct SessionTrick {
     pub trick: StoredTrick,

@@ -2,6 +2,7 @@
 
 use ahash::HashSet;
 use bson::{Bson, doc, oid::ObjectId};
+use compact_str::CompactString;
 use jiff::Timestamp;
 
 use super::{
@@ -35,7 +36,7 @@ impl OwnedByRider for ListKind {}
 /// One element of a list's `tricks` array.
 pub struct ListElement<'a> {
     /// Some old elements have none.
-    pub entry_id: Option<String>,
+    pub entry_id: Option<CompactString>,
     /// Old elements embed a copy of the trick, which serves when the entry itself is missing.
     pub copy: Option<TrickFields<'a>>,
 }
@@ -45,12 +46,15 @@ impl<'a> ListElement<'a> {
         let document = match item {
             ArrayItem::Document(document) => document,
             ArrayItem::Scalar(id) => {
-                return Self { entry_id: scalar_id(id).map(String::from), copy: None };
+                return Self { entry_id: scalar_id(id), copy: None };
             }
             ArrayItem::Other => return Self { entry_id: None, copy: None },
         };
         let has_copy = document.text("name").is_some();
-        Self { entry_id: document.id("_id"), copy: has_copy.then_some(TrickFields { document }) }
+        Self {
+            entry_id: document.compact_id("_id"),
+            copy: has_copy.then_some(TrickFields { document }),
+        }
     }
 }
 
@@ -161,7 +165,8 @@ impl RiderSession {
         let found: HashSet<_> = entries.iter().map(ListEntry::id).collect();
         let elements = wanted.iter().flat_map(|list| list.elements());
         let held = elements.filter_map(|element| element.entry_id);
-        let missing: HashSet<_> = held.filter(|id| !found.contains(id.as_str())).collect();
+        let missing: HashSet<_> =
+            held.filter(|id| !found.contains(id.as_str())).map(String::from).collect();
         let strays = self.unclaimed_entries(lists, &Vec::from_iter(missing)).await?;
         entries.extend(strays);
         Ok(entries)

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use bson::{Document, RawBsonRef, doc, oid::ObjectId};
+use compact_str::CompactString;
 use jiff::Timestamp;
 
 use super::{
@@ -46,8 +47,8 @@ impl ListEntry {
         Self::inserted(document)
     }
 
-    pub fn list_id(&self) -> Option<Cow<'_, str>> {
-        self.buffer().borrowed_id("list_id")
+    pub fn list_id(&self) -> Option<CompactString> {
+        self.view().compact_id("list_id")
     }
 
     pub fn move_to(&mut self, list_id: &str) {

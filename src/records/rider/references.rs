@@ -6,11 +6,12 @@
 use std::borrow::Cow;
 
 use bson::Document;
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     domain::{LandingDate, Sport, Vocabulary, Zone},
-    store::{DocumentRef, Fields, date_value, scalar_id},
+    store::{DocumentRef, Fields, date_value},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +28,11 @@ impl StoredTrick {
         Self { name: name.into(), sport, trickipedia_id: trickipedia_id.map(String::from) }
     }
 
+    pub fn words(&self) -> TrickWords<'_> {
+        let trickipedia_id = self.trickipedia_id.as_deref().map(CompactString::from);
+        TrickWords { name: self.name.as_str().into(), sport: self.sport, trickipedia_id }
+    }
+
     pub(super) fn write(&self, document: &mut Document) {
         document.insert("name", &self.name);
         insert_some(document, "sport", self.sport.map(Sport::name));
@@ -39,12 +45,12 @@ impl StoredTrick {
 pub struct TrickWords<'a> {
     pub name: Cow<'a, str>,
     pub sport: Option<Sport>,
-    pub trickipedia_id: Option<Cow<'a, str>>,
+    pub trickipedia_id: Option<CompactString>,
 }
 
 impl<'a> TrickWords<'a> {
     pub(super) fn read(name: Cow<'a, str>, document: DocumentRef<'a>) -> Self {
-        let trickipedia_id = document.scalar("trickipediaId").and_then(scalar_id);
+        let trickipedia_id = document.compact_id("trickipediaId");
         Self { name, sport: read_sport(&document), trickipedia_id }
     }
 }

@@ -1,6 +1,7 @@
 //! `mcp_trick_history`: what is known of a rider's tricks apart from any list, one fact a document.
 
 use bson::{Document, doc, oid::ObjectId};
+use compact_str::CompactString;
 use jiff::Timestamp;
 
 use super::{
@@ -40,9 +41,9 @@ pub struct Landing {
 #[derive(Clone, Debug, PartialEq)]
 pub enum LandingSource {
     /// The rider said so, or ticked the trick. The ids are those of the list and entry concerned.
-    Stated { list_id: Option<String>, entry_id: Option<String> },
+    Stated { list_id: Option<CompactString>, entry_id: Option<CompactString> },
     /// This is the first session in the diary that shows a landing.
-    Session { id: String },
+    Session { id: CompactString },
 }
 
 impl Landing {
@@ -109,17 +110,25 @@ impl HistoryItem {
         Self::inserted(DocumentBuf::packed(document))
     }
 
-    pub fn trick(&self) -> StoredTrick {
-        StoredTrick::read(&self.view())
-    }
-
     pub fn words(&self) -> TrickWords<'_> {
         TrickWords::read(self.buffer().text("name").unwrap_or_default(), self.view())
     }
 
-    /// This is much cheaper than reading the landing.
+    pub fn name_bytes(&self) -> usize {
+        self.view().text("name").map_or(0, |name| name.len())
+    }
+
+    /// This and the next two are much cheaper than reading the landing.
+    pub fn is_landing(&self) -> bool {
+        self.document_of_kind(LANDING).is_some()
+    }
+
+    pub fn landing_date(&self) -> Option<LandingDate> {
+        Some(read_landing_date(&self.document_of_kind(LANDING)?))
+    }
+
     pub fn is_stated_landing(&self) -> bool {
-        self.document_of_kind(LANDING).is_some_and(|it| it.borrowed_id("sessionId").is_none())
+        self.document_of_kind(LANDING).is_some_and(|it| it.compact_id("sessionId").is_none())
     }
 
     pub fn recorded_at(&self) -> Timestamp {
@@ -128,11 +137,11 @@ impl HistoryItem {
 
     pub fn landing(&self) -> Option<Landing> {
         let document = self.document_of_kind(LANDING)?;
-        let source = match document.id("sessionId") {
+        let source = match document.compact_id("sessionId") {
             Some(id) => LandingSource::Session { id },
             None => LandingSource::Stated {
-                list_id: document.id("listId"),
-                entry_id: document.id("entryId"),
+                list_id: document.compact_id("listId"),
+                entry_id: document.compact_id("entryId"),
             },
         };
         Some(Landing {
@@ -177,7 +186,7 @@ fn write_landing(document: &mut Document, landing: &Landing) {
     }
     match &landing.source {
         LandingSource::Session { id } => {
-            document.insert("sessionId", id);
+            document.insert("sessionId", id.as_str());
         }
         LandingSource::Stated { list_id, entry_id } => {
             insert_some(document, "listId", list_id.as_deref());

@@ -1,17 +1,16 @@
 //! Reads and edits the index of one rider's diary. A call reads only the months that it needs.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
+};
 
 use super::summary::ALL_SESSIONS;
 use crate::{
-    catalog::tricks::TrickCatalog,
-    domain::{Failure, Result, RiderId},
-    records::{
-        Record,
-        rider::{
-            LoggedSession, RiderSession,
-            diary_index::{DiarySummary, IndexPart, IndexRow, Month},
-        },
+    domain::{Result, RiderId},
+    records::rider::{
+        LoggedSession, RiderSession,
+        diary_index::{DiarySummary, IndexPart, IndexRow, Month},
     },
     rider::Rider,
     store::Change,
@@ -23,11 +22,11 @@ const MAX_ROWS_OF_LIGHT_CALL: usize = 2_000;
 pub struct DiaryIndex {
     rider_id: RiderId,
     pub summary: DiarySummary,
-    /// The months that have been read, whether or not they have a session.
-    months: BTreeMap<Month, Vec<IndexRow>>,
-    edited_months: BTreeSet<Month>,
-    /// The documents that have been read, by their ids.
-    parts: HashMap<String, IndexPart>,
+    summary_part: Option<IndexPart>,
+    /// The months that have been read, with their documents if they have a session. Decoded, they
+    /// take several times the memory, so that is done only while one is in use.
+    months: BTreeMap<Month, Option<IndexPart>>,
+    edited_months: BTreeMap<Month, Vec<IndexRow>>,
 }
 
 impl DiaryIndex {
@@ -36,8 +35,8 @@ impl DiaryIndex {
             rider_id: rider_id.clone(),
             summary: DiarySummary::default(),
             months: BTreeMap::new(),
-            edited_months: BTreeSet::new(),
-            parts: HashMap::new(),
+            summary_part: None,
+            edited_months: BTreeMap::new(),
         }
     }
 
@@ -45,8 +44,8 @@ impl DiaryIndex {
     pub async fn read(session: &RiderSession, rider: &Rider, months: &[Month]) -> Result<Self> {
         let mut index = Self::empty(&rider.id);
         let summary_id = IndexPart::summary_id(&rider.id);
-        index.read_parts(session, months, Some(summary_id.clone())).await?;
-        if let Some(part) = index.parts.get(&summary_id) {
+        index.summary_part = index.read_parts(session, months, Some(summary_id)).await?;
+        if let Some(part) = &index.summary_part {
             index.summary = part.data()?;
         }
         Ok(index)
@@ -56,7 +55,8 @@ impl DiaryIndex {
     pub async fn load(&mut self, session: &RiderSession, months: &[Month]) -> Result<()> {
         let mut missing = months.to_vec();
         missing.retain(|month| !self.months.contains_key(month));
-        self.read_parts(session, &missing, None).await
+        self.read_parts(session, &missing, None).await?;
+        Ok(())
     }
 
     pub async fn load_all(&mut self, session: &RiderSession, rider: &Rider) -> Result<()> {
@@ -68,82 +68,86 @@ impl DiaryIndex {
         self.load(session, &months).await
     }
 
+    /// Returns the document that has `other_id`.
     async fn read_parts(
         &mut self,
         session: &RiderSession,
         months: &[Month],
         other_id: Option<String>,
-    ) -> Result<()> {
+    ) -> Result<Option<IndexPart>> {
         let month_ids = months.iter().map(|month| IndexPart::month_id(&self.rider_id, *month));
         let ids: Vec<String> = month_ids.chain(other_id).collect();
         let parts: Vec<IndexPart> = session.with_ids(&ids).await?;
-        self.parts.extend(parts.into_iter().map(|part| (part.id().to_owned(), part)));
+        let mut parts: HashMap<_, _> =
+            parts.into_iter().map(|it| (it.id().to_owned(), it)).collect();
 
         for (month, id) in months.iter().zip(&ids) {
-            let rows = self.parts.get(id).map(IndexPart::data).transpose()?;
-            self.months.insert(*month, rows.unwrap_or_default());
+            self.months.insert(*month, parts.remove(id));
         }
-        Ok(())
+        Ok(parts.into_values().next())
     }
 
     /// Oldest first. The month must have been read.
-    pub fn rows(&self, month: Month) -> &[IndexRow] {
-        self.months.get(&month).map_or(&[], Vec::as_slice)
-    }
-
-    /// Whether the session is among the months that have been read.
-    pub fn contains(&self, session_id: &str) -> bool {
-        self.months.values().flatten().any(|row| row.position.id == session_id)
+    pub fn rows(&self, month: Month) -> Result<Cow<'_, [IndexRow]>> {
+        if let Some(edited) = self.edited_months.get(&month) {
+            return Ok(edited.into());
+        }
+        let part = self.months.get(&month).and_then(Option::as_ref);
+        let rows: Option<Vec<IndexRow>> = part.map(IndexPart::data).transpose()?;
+        Ok(rows.unwrap_or_default().into())
     }
 
     /// The session's month must have been read.
-    pub fn add(&mut self, session: &LoggedSession, catalog_tricks: &TrickCatalog) {
-        let row = self.summary.row_for(session, catalog_tricks);
-        let month = Month::of(session.day);
-        let rows = self.months.entry(month).or_default();
+    pub fn contains(&self, session: &LoggedSession) -> Result<bool> {
+        Ok(self.rows(Month::of(session.day))?.iter().any(|row| row.position.id == session.id))
+    }
 
-        let day_start = rows.partition_point(|other| other.position.day < session.day);
-        let day_end = rows.partition_point(|other| other.position.day <= session.day);
-        self.summary.count(&row, rows.get(day_start..day_end).unwrap_or_default());
+    /// The row's month must have been read.
+    pub fn add(&mut self, row: IndexRow) -> Result<()> {
+        let day = row.position.day;
+        let mut rows = self.rows(Month::of(day))?.into_owned();
+        self.summary.count_beside(&row, rows.iter().filter(|other| other.position.day == day));
         rows.insert(rows.partition_point(|other| other.position < row.position), row);
-        self.edited_months.insert(month);
+        self.edited_months.insert(Month::of(day), rows);
+        Ok(())
     }
 
-    /// All the months must have been read.
-    pub fn remove(&mut self, session_ids: &[String]) {
-        for (month, rows) in &mut self.months {
-            if rows.extract_if(.., |row| session_ids.contains(&row.position.id)).count() > 0 {
-                self.edited_months.insert(*month);
+    /// All the months must have been read. Everything is then counted afresh, because an earliest
+    /// or a latest day cannot be subtracted.
+    pub fn remove(&mut self, session_ids: &[String]) -> Result<()> {
+        self.summary.clear_counts();
+        for month in Vec::from_iter(self.months.keys().copied()) {
+            let mut rows = self.rows(month)?.into_owned();
+            let removed = rows.extract_if(.., |row| session_ids.contains(&row.position.id)).count();
+            rows.iter().for_each(|row| self.summary.count_latest(row));
+            if removed > 0 {
+                self.edited_months.insert(month, rows);
             }
         }
-        self.summary.recount(self.months.values());
+        self.summary.remove_unused_subjects();
+        Ok(())
     }
 
-    /// What makes the store hold the index as it is now.
+    /// What makes the store hold the index as it is now. No month can be read afterwards.
     pub fn take_changes(&mut self) -> Result<Vec<Change>> {
-        let mut edited = Vec::new();
-        for month in std::mem::take(&mut self.edited_months) {
-            let mut part = self.take_part(&IndexPart::month_id(&self.rider_id, month));
-            match self.months.get(&month) {
-                Some(rows) if rows.is_empty() => part.delete(),
-                Some(rows) => part.set_data(rows)?,
-                None => return Err(Failure::internal("a month that was edited is gone")),
-            }
-            edited.push(part);
+        let mut months = std::mem::take(&mut self.months);
+        let mut changes = Vec::new();
+        if self.edited_months.is_empty() {
+            return Ok(changes);
         }
-        if !edited.is_empty() {
-            let mut part = self.take_part(&IndexPart::summary_id(&self.rider_id));
-            if self.summary.session_count() == 0 {
-                part.delete();
-            } else {
-                part.set_data(&self.summary)?;
-            }
-            edited.push(part);
+        for (month, rows) in std::mem::take(&mut self.edited_months) {
+            let id = IndexPart::month_id(&self.rider_id, month);
+            let data = (!rows.is_empty()).then_some(&rows);
+            changes.extend(IndexPart::change(
+                months.remove(&month).flatten(),
+                &self.rider_id,
+                &id,
+                data,
+            )?);
         }
-        Ok(edited.into_iter().filter_map(Record::into_change).collect())
-    }
-
-    fn take_part(&mut self, id: &str) -> IndexPart {
-        self.parts.remove(id).unwrap_or_else(|| IndexPart::new(&self.rider_id, id))
+        let id = IndexPart::summary_id(&self.rider_id);
+        let data = (self.summary.session_count() > 0).then_some(&self.summary);
+        changes.extend(IndexPart::change(self.summary_part.take(), &self.rider_id, &id, data)?);
+        Ok(changes)
     }
 }

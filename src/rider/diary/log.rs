@@ -113,12 +113,12 @@ impl RiderWrite for LogSession {
         if records.day.is_future(context.now) {
             return Err(RiderError::SessionInFuture);
         }
-        let tracked = records.diary.tricks.catch_up(context)?;
+        let mut tracked = records.diary.tricks.catch_up(context)?;
         let (session, mut unlinked) = self.to_session(records, &tracked, context)?;
         unlinked.retain(|name| !name.is_linked);
 
         let diary = &mut records.diary;
-        let is_new = !diary.index.contains(&session.id);
+        let is_new = !diary.index.contains(&session)?;
         // Where the old session is gone and the new one is there, this call has been made before.
         if self.replaces.is_some() && records.replaced.is_none() && is_new {
             return Err(RiderError::SessionNotFound);
@@ -132,7 +132,7 @@ impl RiderWrite for LogSession {
             diary.changes.extend(DiarySession::new(context.rider_id, &session).into_change());
         }
 
-        let effects = diary.follow_sessions(&tracked, context)?;
+        let effects = diary.follow_sessions(&mut tracked, context)?;
         let spot_candidates = records.spot.candidates.clone();
         Ok(SessionLogged { session, is_new, replaced, effects, unlinked, spot_candidates })
     }

@@ -6,10 +6,12 @@
 
 mod delete;
 mod index;
+mod limits;
 mod log;
 mod query;
 mod recent;
 mod selection;
+mod subjects;
 mod summary;
 mod trick_figures;
 mod update;

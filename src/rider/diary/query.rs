@@ -6,24 +6,26 @@ use ahash::HashMap;
 
 use super::{DiaryIndex, TrickFigures, selection::Selection};
 use crate::{
-    catalog::tricks::TrickCatalog,
+    catalog::tricks::{Reading, TrickCatalog},
     domain::{
         Candidate, Day, LandingDate, Result, Sport,
         text::{is_filler, near_misses, title_key, words},
     },
     records::rider::{
-        DiarySession, Landing, LoggedSession, RiderSession, StoredSpot, StoredTrick,
+        DiarySession, LoggedSession, RiderSession, StoredSpot, StoredTrick,
         diary_index::{DiarySummary, SessionPosition, Subject, SubjectId, Totals},
     },
     rider::{
         Rider, RiderError, RiderResult,
-        lists::{RiderTricks, TrackedTricks, TrickIdentity},
+        lists::{RiderTricks, SettledTricks, TrackedTricks, TrickIdentity},
         memory::Memory,
     },
 };
 
 /// A page seldom reaches further back than this month and the last.
 const EXPECTED_MONTHS_OF_PAGE: usize = 2;
+/// A usual page is one read. One session can be as large as a request, and fill a page by itself.
+const SESSIONS_PER_READ: usize = 10;
 
 #[derive(Default)]
 pub struct SessionQuery {
@@ -37,6 +39,8 @@ pub struct SessionQuery {
     /// The last session of the previous page.
     pub before: Option<SessionPosition>,
     pub limit: usize,
+    /// How much of the sessions the caller has room to show.
+    pub shown_bytes: usize,
 }
 
 pub struct SessionsFound {
@@ -76,11 +80,22 @@ impl Rider {
                 ids.len() <= query.limit
             })
             .await?;
-        let has_more = ids.len() > query.limit;
+        let mut has_more = ids.len() > query.limit;
         ids.truncate(query.limit);
 
-        let records: Vec<DiarySession> = session.with_ids(&ids).await?;
-        let mut sessions: Vec<_> = records.iter().filter_map(DiarySession::content).collect();
+        let mut sessions = Vec::new();
+        let mut bytes = 0;
+        for ids in ids.chunks(SESSIONS_PER_READ) {
+            if bytes > query.shown_bytes {
+                has_more = true;
+                break;
+            }
+            let records: Vec<DiarySession> = session.with_ids(ids).await?;
+            for content in records.into_iter().filter_map(|record| record.content()) {
+                bytes += content.text_bytes();
+                sessions.push(content);
+            }
+        }
         sessions.sort_by_cached_key(|session| Reverse(session.position()));
         Ok(SessionsFound { sessions, has_more, totals, trick })
     }
@@ -98,14 +113,14 @@ impl Rider {
         index.totals(&session, &Selection { from, to, sports, ..Selection::default() }).await
     }
 
-    /// For each trick that a session at one of these spots has landed, the first such session.
+    /// For each trick that a session at one of these spots has landed, the first such day.
     /// A session that has only words for its place counts if they are the spot's `name`.
     pub(in crate::rider) async fn session_landings_at(
         &self,
         session: &RiderSession,
         spot_ids: &[String],
         name: &str,
-    ) -> Result<Vec<(StoredTrick, Landing)>> {
+    ) -> Result<Vec<(StoredTrick, Day)>> {
         let mut index = DiaryIndex::read(session, self, &[]).await?;
         let spots = subjects_of_spot(&index.summary, spot_ids, name);
         let selection = Selection { spots: Some(spots), ..Selection::default() };
@@ -114,19 +129,14 @@ impl Rider {
         index
             .visit_rows(session, &selection, None, usize::MAX, |row| {
                 for counts in row.tricks.iter().filter(|counts| counts.landed > 0) {
-                    earliest.insert(counts.trick, (row.position.clone(), row.spot));
+                    earliest.insert(counts.trick, row.position.day);
                 }
                 true
             })
             .await?;
 
-        let mut landings = Vec::new();
-        for (id, trick) in index.summary.tricks() {
-            if let Some((position, spot)) = earliest.get(&id) {
-                landings.push((trick.clone(), index.summary.landing_in(position, *spot)));
-            }
-        }
-        Ok(landings)
+        let tricks = index.summary.into_tricks();
+        Ok(tricks.filter_map(|(id, trick, _)| Some((trick, *earliest.get(&id)?))).collect())
     }
 
     /// The diary's spots that have this id or name, or else all of these words in their name.
@@ -140,7 +150,10 @@ impl Rider {
         let name_of = |spot: &StoredSpot| spot.name.clone().unwrap_or_default();
         let mut wanted_words = words(given);
         wanted_words.retain(|word| !is_filler(word));
-        let has_name = |spot: &StoredSpot| title_key(&name_of(spot)) == title_key(given);
+        wanted_words.sort_unstable();
+        wanted_words.dedup();
+        let key = title_key(given);
+        let has_name = |spot: &StoredSpot| title_key(&name_of(spot)) == key;
         let has_words = |spot: &StoredSpot| {
             let name_words = words(&name_of(spot));
             !wanted_words.is_empty() && wanted_words.iter().all(|word| name_words.contains(word))
@@ -171,9 +184,11 @@ impl Rider {
         sport: Option<Sport>,
     ) -> RiderResult<(Vec<SubjectId>, TrickFigures)> {
         let catalog_tricks = &self.catalog.tricks;
+        let SettledTricks { tricks, tracked } = &*self.settled_tricks(session).await?;
         let wanted = TrickIdentity::of_name(catalog_tricks, name, sport);
-        let mut in_diary: Vec<(SubjectId, &StoredTrick)> = summary.tricks().collect();
-        in_diary.retain(|(_, it)| TrickIdentity::of_stored(catalog_tricks, it).is_same_as(&wanted));
+        let identify = |trick: &StoredTrick| tracked.identify(catalog_tricks, &trick.words());
+        let is_wanted = |(_, trick): &(_, &StoredTrick)| identify(trick).is_same_as(&wanted);
+        let in_diary: Vec<(SubjectId, &StoredTrick)> = summary.tricks().filter(is_wanted).collect();
 
         let sport = sport.or_else(|| in_diary.iter().find_map(|(_, trick)| trick.sport));
         if in_diary.iter().any(|(_, trick)| trick.sport.is_some() && trick.sport != sport) {
@@ -181,10 +196,9 @@ impl Rider {
             return Err(RiderError::AmbiguousDiaryTrick { name: name.into(), candidates });
         }
 
-        let (tricks, tracked) = self.settled_tricks(session).await?;
         let wanted = TrickIdentity::of_name(catalog_tricks, name, sport);
         let known = tracked.matching(&wanted);
-        if in_diary.is_empty() && known.is_empty() && wanted.catalog_matches.is_empty() {
+        if in_diary.is_empty() && known.is_empty() && wanted.meanings.is_empty() {
             refuse_near_miss(name, summary.tricks().map(|(_, trick)| candidate(trick)))?;
         }
 
@@ -192,7 +206,7 @@ impl Rider {
         let first = landings.min_by_key(|landing| landing.date.first_day());
         if in_diary.is_empty() && first.is_none() {
             // "You have never landed a 50-50" would be untrue of a rider with a frontside one.
-            let mut sides = sides_ridden(name, sport, summary, &tricks, &tracked, catalog_tricks);
+            let mut sides = sides_ridden(name, sport, summary, tricks, tracked, catalog_tricks);
             if sides.len() > 1 {
                 return Err(RiderError::NotInDiary { candidates: sides });
             }
@@ -205,12 +219,13 @@ impl Rider {
             let zone = Memory::read(session, self).await?.zone().unwrap_or_default();
             first_landed_on = Some(LandingDate::Day(zone.day_of(instant)));
         }
-        let diary_names = in_diary.iter().map(|(_, trick)| trick.name.as_str());
+        let readings = catalog_tricks.readings_of(&wanted.meanings);
+        let diary_names = in_diary.iter().map(|(_, trick)| trick.name.clone());
         let mut names = diary_names
-            .chain(known.iter().map(|trick| trick.name.as_str()))
-            .chain(wanted.catalog_matches.iter().map(|trick| trick.name()));
+            .chain(known.iter().map(|trick| trick.name.to_string()))
+            .chain(readings.iter().map(|reading| reading.name().into_owned()));
         let figures = TrickFigures {
-            name: names.next().unwrap_or(name).to_owned(),
+            name: names.next().unwrap_or_else(|| name.to_owned()),
             sport: wanted.evident_sport(),
             first_landed_on,
             first_landed_spot: first.and_then(|landing| self.name_of_spot(&landing.spot?)),
@@ -231,23 +246,20 @@ fn sides_ridden(
     tracked: &TrackedTricks,
     catalog_tricks: &TrickCatalog,
 ) -> Vec<Candidate> {
-    let mut ridden = Vec::new();
-    for side in ["Frontside", "Backside"] {
-        for reading in catalog_tricks.readings(&format!("{side} {name}"), sport) {
-            let sided = TrickIdentity::of_name(catalog_tricks, reading.name(), reading.sport());
-            let is_sided =
-                |trick| TrickIdentity::of_stored(catalog_tricks, trick).is_same_as(&sided);
-            if summary.tricks().any(|(_, trick)| is_sided(trick))
-                || tracked
-                    .matching(&sided)
-                    .iter()
-                    .any(|trick| tricks.first_landing(trick).is_some())
-            {
-                ridden.push(reading.candidate());
-            }
-        }
+    let sided = |side| catalog_tricks.readings(&format!("{side} {name}"), sport);
+    let readings: Vec<Reading> = ["Frontside", "Backside"].into_iter().flat_map(sided).collect();
+    let mut in_diary = Vec::new();
+    if !readings.is_empty() {
+        in_diary
+            .extend(summary.tricks().map(|(_, it)| tracked.identify(catalog_tricks, &it.words())));
     }
-    ridden
+
+    let is_ridden = |reading: &&Reading| {
+        let sided = TrickIdentity::of_name(catalog_tricks, &reading.name(), reading.sport());
+        in_diary.iter().any(|identity| identity.is_same_as(&sided))
+            || tracked.matching(&sided).iter().any(|trick| tricks.is_landed(trick))
+    };
+    readings.iter().filter(is_ridden).map(Reading::candidate).collect()
 }
 
 fn subjects_of_sport(summary: &DiarySummary, sport: Sport) -> Vec<SubjectId> {

@@ -42,7 +42,7 @@ pub struct RecentRiding {
 
 impl DiaryIndex {
     pub async fn recent_riding(
-        &mut self,
+        mut self,
         session: &RiderSession,
         today: Day,
     ) -> Result<RecentRiding> {
@@ -55,22 +55,19 @@ impl DiaryIndex {
         })
         .await?;
 
-        let mut tricks = Vec::new();
         let mut sports = Vec::new();
-        for (id, line) in self.summary.iter() {
-            match &line.subject {
-                Subject::Trick(trick) => {
-                    let form = forms.remove(&id).unwrap_or_default();
-                    tricks.push((
-                        trick.clone(),
-                        RecentForm { last_ridden_on: line.last_day, ..form },
-                    ));
-                }
-                Subject::Sport(sport) => sports.push((line.last_day, *sport)),
-                _ => {}
+        for (_, line) in self.summary.iter() {
+            if let Subject::Sport(sport) = line.subject {
+                sports.push((line.last_day, sport));
             }
         }
         sports.sort_by_key(|(last_day, _)| std::cmp::Reverse(*last_day));
+
+        let mut tricks = Vec::new();
+        for (id, trick, last_ridden_on) in self.summary.into_tricks() {
+            let form = forms.remove(&id).unwrap_or_default();
+            tricks.push((trick, RecentForm { last_ridden_on, ..form }));
+        }
         Ok(RecentRiding { tricks, sports: sports.into_iter().map(|(_, sport)| sport).collect() })
     }
 }

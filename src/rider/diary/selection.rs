@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// A session must be within the days, and have one of the subjects of each filter that is set.
+/// Those are in ascending order.
 #[derive(Clone, Default)]
 pub struct Selection {
     pub from: Option<Day>,
@@ -29,9 +30,11 @@ impl Selection {
 
     fn includes(&self, row: &IndexRow) -> bool {
         let day = row.position.day;
+        let has_one_of =
+            |ids: &Vec<SubjectId>| row.subjects().any(|id| ids.binary_search(&id).is_ok());
         self.from.is_none_or(|from| from <= day)
             && self.to.is_none_or(|to| day <= to)
-            && self.filters().all(|subjects| subjects.iter().any(|subject| row.has(*subject)))
+            && self.filters().all(has_one_of)
     }
 
     /// The months that may have a selected session, newest first.
@@ -96,8 +99,10 @@ impl DiaryIndex {
         }
 
         self.load(session, &months).await?;
-        let rows = months.iter().flat_map(|month| self.rows(*month).iter().rev());
-        totals.add(selection.add_up(rows.filter(|row| selection.includes(row))));
+        for month in months {
+            let rows = self.rows(month)?;
+            totals.add(selection.add_up(rows.iter().filter(|row| selection.includes(row))));
+        }
         Ok(totals)
     }
 
@@ -119,10 +124,12 @@ impl DiaryIndex {
         while !remaining.is_empty() {
             let (batch, rest) = remaining.split_at(batch_size.min(remaining.len()));
             self.load(session, batch).await?;
-            for row in batch.iter().flat_map(|month| self.rows(*month).iter().rev()) {
-                let is_older = before.is_none_or(|before| row.position < *before);
-                if is_older && selection.includes(row) && !visit(row) {
-                    return Ok(());
+            for month in batch {
+                for row in self.rows(*month)?.iter().rev() {
+                    let is_older = before.is_none_or(|before| row.position < *before);
+                    if is_older && selection.includes(row) && !visit(row) {
+                        return Ok(());
+                    }
                 }
             }
             remaining = rest;

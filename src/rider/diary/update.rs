@@ -5,15 +5,12 @@
 
 use ahash::HashSet;
 
-use super::DiaryIndex;
+use super::{DiaryIndex, limits::DiarySize};
 use crate::{
-    domain::{
-        Result, TrickStatus,
-        limits::{NAMES_PER_DIARY, SESSIONS_PER_RIDER},
-    },
+    domain::{Result, TrickStatus},
     records::rider::{List, RiderSession, SessionChanges, diary_index::Month},
     rider::{
-        Rider, RiderError, RiderResult,
+        Rider, RiderResult,
         lists::{RiderTricks, TrackedTricks},
         write::{DecisionContext, Edits},
     },
@@ -69,52 +66,50 @@ impl DiaryRecords {
         Ok(Self::new(tricks, index))
     }
 
-    /// Makes everything else follow the sessions. `before` is what settling last returned.
+    /// Makes everything else follow the sessions. `tracked` is what settling last returned.
     pub fn follow_sessions(
         &mut self,
-        before: &TrackedTricks,
+        tracked: &mut TrackedTricks,
         context: &DecisionContext,
     ) -> RiderResult<LandingEffects> {
         let changes = SessionChanges::among(&self.changes);
         if changes.is_empty() {
             return Ok(LandingEffects::default());
         }
-        let landed_before: Vec<_> =
-            before.iter().filter(|trick| self.tricks.first_landing(trick).is_some()).collect();
         let history_len_before = self.tricks.history_len();
 
-        self.update_index(&changes, context)?;
-        self.tricks.set_session_landings(self.index.summary.first_landings(), context);
-        let after = self.tricks.settle(context)?;
+        self.update_index(&changes, tracked, context)?;
+        let landings = self.index.summary.first_landings();
+        let touched = self.tricks.set_session_landings(tracked, landings, context)?;
         if !changes.added.is_empty() {
             self.tricks.check_history_growth(history_len_before)?;
         }
 
         let mut effects = LandingEffects::default();
         let mut still_landed_ids = HashSet::default();
-        for old in landed_before {
-            let mut landed_now = after.matching(&old.identity);
-            landed_now.retain(|trick| self.tricks.first_landing(trick).is_some());
+        for old in &touched.landed_before {
+            let mut landed_now = tracked.matching(&old.identity);
+            landed_now.retain(|trick| self.tricks.is_landed(trick));
             let is_ticked = self.tricks.listed_status(old) == Some(TrickStatus::Complete);
             if landed_now.is_empty() && !is_ticked {
-                effects.withdrawn.push(old.name.clone());
+                effects.withdrawn.push(old.name.to_string());
             }
             still_landed_ids.extend(landed_now.iter().map(|trick| trick.id.as_str()));
         }
 
-        let mut ticked_list_ids = Vec::new();
-        for trick in after.iter() {
+        let mut ticked_list_ids = HashSet::default();
+        for trick in touched.positions.iter().filter_map(|position| tracked.get(*position)) {
             let Some(first) = self.tricks.first_landing(trick) else { continue };
             if !changes.added.iter().any(|session| first.came_from_session(&session.id)) {
                 continue;
             }
-            effects.first_landings.push(trick.name.clone());
+            effects.first_landings.push(trick.name.to_string());
             // A session from further back only redates a landing, and leaves a relearnt trick be.
             if !still_landed_ids.contains(trick.id.as_str()) {
                 ticked_list_ids.extend(self.tricks.tick_all_to_agree(trick, context)?);
             }
         }
-        let is_ticked = |list: &&List| ticked_list_ids.iter().any(|id| id == list.id());
+        let is_ticked = |list: &&List| ticked_list_ids.contains(list.id());
         effects.ticked_lists = self.tricks.lists.iter().filter(is_ticked).map(List::name).collect();
         Ok(effects)
     }
@@ -122,21 +117,18 @@ impl DiaryRecords {
     fn update_index(
         &mut self,
         changes: &SessionChanges,
+        tracked: &TrackedTricks,
         context: &DecisionContext,
     ) -> RiderResult<()> {
+        let size_before = DiarySize::of(&self.index.summary);
         if !changes.removed_ids.is_empty() {
-            self.index.remove(&changes.removed_ids);
+            self.index.remove(&changes.removed_ids)?;
         }
         for session in &changes.added {
-            self.index.add(session, context.catalog_tricks);
+            let row = self.index.summary.row_for(session, tracked, context.catalog_tricks);
+            self.index.add(row)?;
         }
-        let summary = &self.index.summary;
-        if summary.session_count() > SESSIONS_PER_RIDER {
-            return Err(RiderError::TooManySessions);
-        }
-        if summary.tricks().count() + summary.spots().count() > NAMES_PER_DIARY {
-            return Err(RiderError::TooManyNamesInDiary);
-        }
+        DiarySize::of(&self.index.summary).check_growth_since(size_before)?;
         self.index_changes = self.index.take_changes()?;
         Ok(())
     }

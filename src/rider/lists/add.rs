@@ -33,11 +33,11 @@ pub struct ListCreated {
 
 impl CreateList {
     /// The decision itself, once the rider's history has caught up with the app.
-    pub(super) fn create<'a>(
+    pub(super) fn create(
         &self,
         records: &mut TricksAndSports,
-        tracked: &mut TrackedTricks<'a>,
-        context: &DecisionContext<'a>,
+        tracked: &mut TrackedTricks,
+        context: &DecisionContext,
     ) -> RiderResult<ListCreated> {
         let mut created = match self.existing_list(&records.tricks.lists) {
             // Using the list would publish tricks that were meant to be private.

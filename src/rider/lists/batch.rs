@@ -93,7 +93,7 @@ impl TrickBatch {
     ) -> Result<TricksAndSports> {
         let fits_several = |trick: &NewTrick| {
             let identity = TrickIdentity::of_name(&rider.catalog.tricks, &trick.name, trick.sport);
-            identity.catalog_matches.len() > 1
+            identity.meanings.are_several()
         };
         let mut remembered_sports = Vec::new();
         if self.tricks.iter().any(fits_several) {
@@ -103,12 +103,12 @@ impl TrickBatch {
     }
 
     /// Returns one result for each trick, in their order.
-    pub(super) fn add_to<'a>(
+    pub(super) fn add_to(
         &self,
         records: &mut TricksAndSports,
-        tracked: &mut TrackedTricks<'a>,
+        tracked: &mut TrackedTricks,
         target: &TargetList,
-        context: &DecisionContext<'a>,
+        context: &DecisionContext,
     ) -> RiderResult<Vec<AddedTrick>> {
         let TricksAndSports { tricks, remembered_sports } = records;
         let has_details = self.tricks.iter().any(|it| it.notes.is_some() || it.clip_url.is_some());
@@ -128,16 +128,17 @@ impl TrickBatch {
     }
 
     /// Like [`Self::add_to`], but it checks no limit.
-    pub(super) fn add_rows<'a>(
+    pub(super) fn add_rows(
         &self,
         tricks: &mut RiderTricks,
-        tracked: &mut TrackedTricks<'a>,
+        tracked: &mut TrackedTricks,
         target: &TargetList,
         remembered_sports: &[Sport],
-        context: &DecisionContext<'a>,
+        context: &DecisionContext,
     ) -> RiderResult<Vec<AddedTrick>> {
         let catalog_tricks = context.catalog_tricks;
-        let on_list = TrickMatcher::new(catalog_tricks, tricks.lists.items(target.id));
+        let on_list =
+            TrickMatcher::with_known(catalog_tricks, tracked, tricks.lists.items(target.id));
         let mut identities = Vec::new();
         let mut already_listed = Vec::new();
         for new in &self.tricks {
@@ -179,20 +180,20 @@ impl NewTrick {
         self.status.or(self.landed_on.map(|_| TrickStatus::Complete))
     }
 
-    fn add<'a>(
+    fn add(
         &self,
         linked: LinkedName,
         tricks: &mut RiderTricks,
-        tracked: &mut TrackedTricks<'a>,
+        tracked: &mut TrackedTricks,
         target: &TargetList,
-        context: &DecisionContext<'a>,
+        context: &DecisionContext,
     ) -> Result<AddedTrick> {
         let LinkedName { trick: stored, is_linked, candidates } = linked;
         let list = tricks.lists.get(target.id);
         let is_public = list.is_some_and(List::is_public);
         let is_own = list.and_then(List::person).is_none();
         let entry = tricks.lists.add_trick(target.id, &stored, context.now)?;
-        let list_id = target.id.to_owned();
+        let list_id = target.id.into();
         let row = TrackedRow { id: entry.id, list_id, is_public, location: entry.location };
 
         let mut edit = tricks.lists.edit_item(row.location)?;
@@ -212,7 +213,7 @@ impl NewTrick {
         }
 
         let mut added = AddedTrick {
-            id: row.id.clone(),
+            id: row.id.to_string(),
             name: stored.name.clone(),
             is_new: true,
             sport: stored.sport,
@@ -221,10 +222,9 @@ impl NewTrick {
             ..AddedTrick::default()
         };
         if is_own {
-            let identity = TrickIdentity::of_stored(context.catalog_tricks, &stored);
-            let trick = tracked.find_or_add(&row.id, &stored.name, identity);
+            let trick = tracked.find_or_add(context.catalog_tricks, &row.id, &stored.words());
             trick.rows.push(row.clone());
-            let was_landed = tricks.first_landing(trick).is_some();
+            let was_landed = tricks.is_landed(trick);
             let outcome = self.set_landing(tricks, trick, &row, context)?;
             added.was_landed_before = was_landed && outcome == LandingOutcome::Later;
             if !was_landed && !target.is_named && self.given_status() == Some(TrickStatus::Complete)

@@ -28,10 +28,11 @@ pub fn link_name(
     catalog_tricks: &TrickCatalog,
 ) -> RiderResult<LinkedName> {
     let mut stored = StoredTrick { name: name.into(), sport: identity.sport, trickipedia_id: None };
-    let has_match = |sports: &&[Sport]| identity.catalog_matches.iter().any(|it| it.is_in(sports));
+    let readings = catalog_tricks.readings_of(&identity.meanings);
+    let has_match = |sports: &&[Sport]| readings.iter().any(|it| it.is_in(sports));
     let hint = sport_hints.iter().copied().find(has_match);
     let sport_is_unknown = hint.is_none() && identity.evident_sport().is_none();
-    let matches = Reading::narrow(identity.catalog_matches.clone(), hint.unwrap_or_default());
+    let matches = Reading::narrow(readings, hint.unwrap_or_default());
 
     let candidates = match matches.as_slice() {
         [] => catalog_tricks.one_typo_from(&trick_key(name), identity.sport),
@@ -48,8 +49,8 @@ pub fn link_name(
             }
             // The trick stays unlinked, but "ollie" still gets the catalogue's spelling.
             let key = trick_key(name);
-            if let Some(namesake) = several.iter().find(|it| trick_key(it.name()) == key) {
-                stored.name = namesake.name().to_owned();
+            if let Some(namesake) = several.iter().find(|it| trick_key(&it.name()) == key) {
+                stored.name = namesake.name().into_owned();
             }
             candidates
         }

@@ -21,16 +21,31 @@ use crate::{
     store::Change,
 };
 
+/// The rider's lists and history, as their next write would settle them.
+pub struct SettledTricks {
+    pub tricks: RiderTricks,
+    pub tracked: TrackedTricks,
+}
+
 impl Rider {
-    /// The rider's lists and history, as their next write would settle them. Nothing is stored.
+    /// They are read once for the whole call, since a prompt consults several tools.
     pub(in crate::rider) async fn settled_tricks(
         &self,
         session: &RiderSession,
-    ) -> Result<(RiderTricks, TrackedTricks<'_>)> {
+    ) -> Result<Arc<SettledTricks>> {
+        let read = async || self.read_settled_tricks(session).await.map(Arc::new);
+        self.known_tricks.get_or_try_init(read).await.cloned()
+    }
+
+    /// Like [`Self::settled_tricks`], for a caller that adds tricks of its own. Nothing is stored.
+    pub(in crate::rider) async fn read_settled_tricks(
+        &self,
+        session: &RiderSession,
+    ) -> Result<SettledTricks> {
         let lists = self.lists_for_read(session).await?;
         let mut tricks = self.with_tricks(lists, session.all().await?, session).await?;
         let tracked = tricks.settle(&self.decision_context(Timestamp::now()))?;
-        Ok((tricks, tracked))
+        Ok(SettledTricks { tricks, tracked })
     }
 
     /// Reads the rider's lists with all their tricks, and the history of those, in a transaction.

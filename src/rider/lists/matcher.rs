@@ -1,7 +1,9 @@
 //! Finds the tricks on a rider's lists that a name or an id means. A near miss is offered as a
 //! candidate, and is never taken for a match.
 
-use super::{ListItem, MAX_CANDIDATES, TrickIdentity};
+use std::{borrow::Cow, collections::BTreeSet};
+
+use super::{IdentityIndex, ListItem, MAX_CANDIDATES, TrackedTricks, TrickIdentity};
 use crate::{
     catalog::tricks::TrickCatalog,
     domain::{Candidate, Sport, text::near_misses},
@@ -11,12 +13,12 @@ use crate::{
 /// A trick on a list, with what its name stands for.
 pub struct IdentifiedTrick<'a> {
     pub item: ListItem<'a>,
-    pub identity: TrickIdentity<'a>,
+    pub identity: Cow<'a, TrickIdentity>,
 }
 
 impl<'a> IdentifiedTrick<'a> {
     pub fn new(catalog_tricks: &'a TrickCatalog, item: ListItem<'a>) -> Self {
-        Self { identity: TrickIdentity::of_item(catalog_tricks, &item), item }
+        Self { identity: Cow::Owned(TrickIdentity::of_item(catalog_tricks, &item)), item }
     }
 
     pub(super) fn candidate(&self) -> Candidate {
@@ -28,9 +30,10 @@ impl<'a> IdentifiedTrick<'a> {
     }
 }
 
-/// Folds each trick's name once, so that every search after that is one pass of plain comparisons.
+/// Reads each trick's name once, so that every search after that is a look-up.
 pub struct TrickMatcher<'a> {
     tricks: Vec<IdentifiedTrick<'a>>,
+    index: IdentityIndex,
     catalog_tricks: &'a TrickCatalog,
 }
 
@@ -40,7 +43,20 @@ impl<'a> TrickMatcher<'a> {
         items: impl IntoIterator<Item = ListItem<'a>>,
     ) -> Self {
         let tricks = items.into_iter().map(|item| IdentifiedTrick::new(catalog_tricks, item));
-        Self { tricks: tricks.collect(), catalog_tricks }
+        Self::of(catalog_tricks, tricks.collect())
+    }
+
+    /// Like [`Self::new`], where the rider's own rows have been read already.
+    pub fn with_known(
+        catalog_tricks: &'a TrickCatalog,
+        tracked: &'a TrackedTricks,
+        items: Vec<ListItem<'a>>,
+    ) -> Self {
+        let identified = |item: ListItem<'a>| IdentifiedTrick {
+            identity: tracked.identify(catalog_tricks, &item.words()),
+            item,
+        };
+        Self::of(catalog_tricks, items.into_iter().map(identified).collect())
     }
 
     /// Keeps only the items that are the `wanted` trick, so that no other is held in memory.
@@ -50,8 +66,19 @@ impl<'a> TrickMatcher<'a> {
         items: impl IntoIterator<Item = ListItem<'a>>,
     ) -> Self {
         let tricks = items.into_iter().map(|item| IdentifiedTrick::new(catalog_tricks, item));
-        let tricks = tricks.filter(|trick| trick.identity.is_same_as(wanted)).collect();
-        Self { tricks, catalog_tricks }
+        Self::of(catalog_tricks, tricks.filter(|trick| trick.identity.is_same_as(wanted)).collect())
+    }
+
+    fn of(catalog_tricks: &'a TrickCatalog, tricks: Vec<IdentifiedTrick<'a>>) -> Self {
+        let index = IdentityIndex::of(tricks.iter().map(|trick| &*trick.identity));
+        Self { tricks, index, catalog_tricks }
+    }
+
+    /// In the order of the items.
+    fn same_as(&self, wanted: &TrickIdentity) -> Vec<&IdentifiedTrick<'a>> {
+        let positions: BTreeSet<usize> = self.index.candidates(wanted).collect();
+        let tricks = positions.into_iter().filter_map(|position| self.tricks.get(position));
+        tricks.filter(|trick| trick.identity.is_same_as(wanted)).collect()
     }
 
     pub fn tricks(&self) -> &[IdentifiedTrick<'a>] {
@@ -70,12 +97,11 @@ impl<'a> TrickMatcher<'a> {
         sport: Option<Sport>,
     ) -> RiderResult<Vec<&IdentifiedTrick<'a>>> {
         let wanted = TrickIdentity::of_name(self.catalog_tricks, name, sport);
-        let mut found: Vec<_> =
-            self.tricks.iter().filter(|trick| trick.identity.is_same_as(&wanted)).collect();
+        let mut found = self.same_as(&wanted);
 
         // Beside the Ollie of the wanted sport, an Ollie with no sport is probably another sport's.
         if sport.is_some() && found.iter().any(|trick| trick.identity.sport == sport) {
-            found.retain(|trick| trick.identity.catalog_matches.len() <= 1);
+            found.retain(|trick| !trick.identity.meanings.are_several());
         }
         if are_all_one_trick(&found) {
             return Ok(found);
@@ -94,7 +120,8 @@ impl<'a> TrickMatcher<'a> {
 
     /// Whether another item is the same trick as this one.
     pub fn has_duplicate(&self, trick: &IdentifiedTrick) -> bool {
-        let mut others = self.tricks.iter().filter(|other| other.item.id != trick.item.id);
+        let alike = self.index.candidates(&trick.identity).filter_map(|at| self.tricks.get(at));
+        let mut others = alike.filter(|other| other.item.id != trick.item.id);
         others.any(|other| other.identity.is_same_as(&trick.identity))
     }
 

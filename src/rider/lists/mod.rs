@@ -6,6 +6,7 @@ mod create_several;
 mod delete;
 mod history;
 mod identity;
+mod identity_index;
 mod linking;
 mod list_ref;
 mod load;
@@ -29,7 +30,9 @@ pub use update_trick::{LandingAfterUpdate, RowDetails, TrickRef, TrickUpdated, U
 
 pub(super) use history::{RiderTricks, TrackedTrick, TrackedTricks};
 pub(super) use identity::TrickIdentity;
+pub(super) use identity_index::IdentityIndex;
 pub(super) use linking::{LinkedName, link_name};
+pub(super) use load::SettledTricks;
 pub(super) use matcher::TrickMatcher;
 pub(super) use rider_lists::{ItemLocation, ListItem, RiderLists};
 #[cfg(test)]

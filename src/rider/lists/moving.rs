@@ -16,13 +16,13 @@ pub struct TricksCopied {
 }
 
 /// The caller then removes the old rows.
-pub fn copy_rows<'a>(
+pub fn copy_rows(
     tricks: &mut RiderTricks,
-    tracked: &mut TrackedTricks<'a>,
+    tracked: &mut TrackedTricks,
     from_list_id: &str,
     rows: &[ItemLocation],
     to: &ListRef,
-    context: &DecisionContext<'a>,
+    context: &DecisionContext,
 ) -> RiderResult<TricksCopied> {
     let target = to.find_one(&tricks.lists)?;
     if target.id() == from_list_id {

@@ -80,7 +80,7 @@ pub struct ListedTrick {
 impl ListedTrick {
     fn new(item: ListItem) -> Self {
         Self {
-            id: item.id.into_owned(),
+            id: item.id.into(),
             name: item.name.into_owned(),
             status: item.fields.status(),
             sport: item.fields.sport(),

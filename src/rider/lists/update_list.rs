@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::{
-    ItemLocation, ListContents, ListRef, RiderLists, RiderTricks, TrickMatcher, moving::copy_rows,
+    ItemLocation, ListContents, ListRef, RiderLists, RiderTricks, TrackedTricks, TrickMatcher,
+    moving::copy_rows,
 };
 use crate::{
     catalog::tricks::TrickCatalog,
@@ -79,7 +80,7 @@ impl RiderWrite for UpdateList {
         let is_public = self.is_public.unwrap_or(was_public);
         lists.get_mut(&list_id)?.set_public(is_public);
 
-        let removal = self.find_removal(lists, &list_id, context.catalog_tricks)?;
+        let removal = self.find_removal(lists, &tracked, &list_id, context.catalog_tricks)?;
         let mut with_details = removal.locations.clone();
         let mut moved_to = None;
         if let Some(to) = &self.move_to {
@@ -91,6 +92,7 @@ impl RiderWrite for UpdateList {
         let keeps_unlanded = true;
         tricks.pass_on_details(&mut tracked, &with_details, keeps_unlanded, context)?;
         tricks.lists.remove_tricks(&list_id, &removal.locations)?;
+        drop(tracked);
         let owner_changed = self.set_owner(tricks, &list_id, context)?;
 
         let lists = &tricks.lists;
@@ -140,13 +142,14 @@ impl UpdateList {
     fn find_removal(
         &self,
         lists: &mut RiderLists,
+        tracked: &TrackedTricks,
         list_id: &str,
         catalog_tricks: &TrickCatalog,
     ) -> RiderResult<Removal> {
         if self.remove.is_empty() {
             return Ok(Removal::default());
         }
-        let matcher = TrickMatcher::new(catalog_tricks, lists.items(list_id));
+        let matcher = TrickMatcher::with_known(catalog_tricks, tracked, lists.items(list_id));
         let mut locations = HashSet::new();
         let mut names = Vec::new();
         let mut duplicate_ids = Vec::new();

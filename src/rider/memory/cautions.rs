@@ -1,9 +1,6 @@
 //! Picks a rider's current injuries out of their facts, however many facts came after them.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, OnceLock},
-};
+use std::collections::HashSet;
 
 use super::{Fact, Memory};
 use crate::{
@@ -21,10 +18,6 @@ pub struct Caution {
     pub fact: Fact,
     pub areas: Vec<BodyArea>,
 }
-
-/// The cautions that one call has found. Finding them reads every word of every fact, and each of
-/// the tools that a prompt consults asks for them.
-pub type KnownCautions = Arc<OnceLock<Vec<Caution>>>;
 
 /// These may stand before the name of whoever a fact is about, as in "My student Mia broke her arm".
 const BEFORE_NAME: [&str; 7] = ["my", "their", "student", "pupil", "son", "daughter", "kid"];

@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-pub use cautions::{Caution, KnownCautions, first_names};
+pub use cautions::{Caution, first_names};
 pub use forget::{Forget, Forgotten};
 pub use recall::{FactRank, RankedFact};
 pub use remember::{FactOutcome, NewFact, Remember, Remembered};

@@ -9,6 +9,8 @@ use crate::{
     rider::{diary::RecentForm, progress::TrickProgress},
 };
 
+/// A plan has no more items than this.
+pub(super) const MAX_ITEMS: u32 = 8;
 /// A trick that is landed less often than this still needs work.
 const CONSISTENT_RATE: f64 = 0.6;
 /// Fewer attempts than this do not show that a new trick is consistent.
@@ -76,14 +78,15 @@ impl<'a> Planner<'a> {
         let mut considered = HashSet::new();
 
         for trick in tricks.iter().filter(|trick| self.is_in_sport(trick)) {
-            let mut readings = trick.progress.identity.catalog_matches.iter();
-            let reading = readings.find(|reading| reading.is_in(&[self.setting.sport]));
+            let readings = self.catalog_tricks.readings_of(&trick.progress.trick.identity.meanings);
+            let reading = readings.iter().find(|reading| reading.is_in(&[self.setting.sport]));
             let Some(item) = self.item_for(trick, reading, &mastered) else { continue };
-            considered.extend(reading.map(Reading::id));
-            if let Some(Reading::Variant(variant)) = reading {
+            let known = reading.and_then(|reading| match reading {
+                Reading::Trick(trick) => Some(*trick),
                 // A plan with a back smith has no need of a Smith Grind too.
-                considered.extend(variant.sideless_trick().map(|trick| trick.id.as_str()));
-            }
+                Reading::Variant(variant) => variant.sideless_trick(),
+            });
+            considered.extend(known.map(|trick| trick.id.as_str()));
 
             let terrain = reading.map(terrain_of).unwrap_or_default();
             let is_unfinished = item.purpose >= Purpose::Practice;
@@ -92,12 +95,11 @@ impl<'a> Planner<'a> {
                     left_out.for_unknown_terrain.push(item.name);
                 }
             } else if !self.is_unwise(&item, terrain) {
-                items.push(item);
+                keep_if_among_best(&mut items, item);
             } else if is_unfinished {
                 left_out.for_injury.push(item.name);
             }
         }
-        items.sort_by(|a, b| a.purpose.cmp(&b.purpose).then_with(|| a.compare_within_purpose(b)));
 
         if !self.keeps_to_list {
             self.add_from_catalog(&mut items, &mastered, &considered);
@@ -109,9 +111,9 @@ impl<'a> Planner<'a> {
 
     /// A trick of no known sport may be of any.
     fn is_in_sport(&self, trick: &RiddenTrick) -> bool {
-        let identity = &trick.progress.identity;
+        let identity = &trick.progress.trick.identity;
         identity.may_be_in(self.setting.sport)
-            || (identity.sport.is_none() && identity.catalog_matches.is_empty())
+            || (identity.sport.is_none() && identity.meanings.is_empty())
     }
 
     fn item_for(
@@ -139,7 +141,7 @@ impl<'a> Planner<'a> {
             Some(_) => Purpose::New,
             None => return None,
         };
-        let mut item = self.item(&progress.name, purpose, reading);
+        let mut item = self.item(&progress.trick.name, purpose, reading);
         if let Some(reading) = reading.filter(|_| !is_landed) {
             let missing = self.catalog_tricks.missing_for(reading, mastered);
             item.missing = missing.iter().map(|trick| trick.name.clone()).collect();
@@ -197,7 +199,7 @@ impl<'a> Planner<'a> {
         let offer = |items: &mut Vec<PlanItem>, reading: &Reading, item: PlanItem| {
             let terrain = terrain_of(reading);
             if self.setting.allows(terrain)
-                && !considered.contains(reading.id())
+                && !considered.contains(&*reading.id())
                 && !self.is_unwise(&item, terrain)
             {
                 items.push(item);
@@ -218,7 +220,7 @@ impl<'a> Planner<'a> {
         }
         for recommended in self.catalog_tricks.recommend(None, sport, self.repertoire) {
             let reading = Reading::Trick(recommended.trick);
-            let item = self.item(reading.name(), Purpose::New, Some(&reading));
+            let item = self.item(&reading.name(), Purpose::New, Some(&reading));
             offer(items, &reading, PlanItem { recommendation: Some(recommended.reason()), ..item });
         }
 
@@ -235,6 +237,21 @@ impl<'a> Planner<'a> {
             let item = self.item(&trick.name, Purpose::New, Some(&reading));
             offer(items, &reading, PlanItem { missing, ..item });
         }
+    }
+}
+
+/// `items` is in order, and has no more of one purpose than a plan can use.
+fn keep_if_among_best(items: &mut Vec<PlanItem>, item: PlanItem) {
+    let purpose = item.purpose;
+    let compare = |kept: &PlanItem| {
+        kept.purpose.cmp(&purpose).then_with(|| kept.compare_within_purpose(&item))
+    };
+    let position = items.partition_point(|kept| compare(kept).is_le());
+    items.insert(position, item);
+
+    let one_too_many = items.partition_point(|kept| kept.purpose < purpose) + MAX_ITEMS as usize;
+    if items.get(one_too_many).is_some_and(|kept| kept.purpose == purpose) {
+        items.remove(one_too_many);
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
     Rider, RiderResult,
     background::RiderBackground,
     diary::{DiaryIndex, RecentForm},
-    lists::{ListRef, TrackedTrick, TrackedTricks, TrickIdentity},
+    lists::{ListRef, SettledTricks, TrackedTricks},
     memory::{Caution, Memory, first_names},
     progress::TrickProgress,
 };
@@ -48,37 +48,44 @@ pub struct Plan {
 }
 
 /// All that is known of whoever the plan is for.
-struct PlanSubject<'a> {
-    background: RiderBackground,
-    /// The tricks that may be planned.
-    tricks: Vec<RiddenTrick<'a>>,
-    /// The people who have one of the rider's lists.
-    people: Vec<String>,
+struct PlanSubject {
+    settled: SettledTricks,
+    /// By position among the tracked tricks. A student has none.
+    forms: HashMap<usize, RecentForm>,
+    /// The diary's sports, with the one that was ridden last first.
+    recent_sports: Vec<Sport>,
+    /// The list that the plan keeps to, and whose it is.
+    list_id: Option<String>,
+    person: Option<String>,
 }
 
 impl Rider {
     pub async fn plan(&self, request: &PlanRequest) -> RiderResult<Plan> {
         let session = self.session();
         let memory = Memory::read_for_facts(&session, self).await?;
-        let today = memory.today();
-        let PlanSubject { background, tricks, people } =
-            self.plan_subject(&session, request.list.as_ref(), &memory, today).await?;
-
-        let mut sports = Vec::new();
-        if request.list.is_some() {
-            sports.extend(tricks.iter().filter_map(|it| it.progress.identity.evident_sport()));
-        }
-        sports.extend(&background.sports);
-        let setting = self.setting(&session, request, &sports).await?;
-
+        let (today, remembered_sports) = (memory.today(), memory.known_sports());
         let mut cautions = Vec::new();
         if request.reads_cautions {
             cautions = self.cautions_in(&memory);
         }
-        let is_for_other = background.person.is_some();
-        let names =
-            if is_for_other { first_names(&background.person) } else { first_names(&people) };
-        cautions.retain(|caution| caution.is_about(&names) == is_for_other);
+        drop(memory);
+
+        let subject = self.plan_subject(&session, request.list.as_ref(), today).await?;
+        let progress = TrickProgress::of_all(&subject.settled);
+        let remembered_sports =
+            if subject.person.is_some() { Vec::new() } else { remembered_sports };
+        let background = RiderBackground::new(&progress, remembered_sports, &self.catalog.tricks);
+        let tricks = subject.ridden_tricks(progress);
+
+        let mut sports = Vec::new();
+        if request.list.is_some() {
+            sports
+                .extend(tricks.iter().filter_map(|it| it.progress.trick.identity.evident_sport()));
+        }
+        sports.extend(subject.recent_sports.iter().chain(&background.sports));
+        let setting = self.setting(&session, request, &sports).await?;
+
+        subject.retain_own(&mut cautions);
         let planner = Planner {
             catalog_tricks: &self.catalog.tricks,
             repertoire: &background.repertoire,
@@ -90,60 +97,66 @@ impl Rider {
         };
         let (candidates, left_out) = planner.candidates(&tricks);
         let items = timetable::fill(candidates, request.minutes);
-        Ok(Plan { setting, person: background.person, items, left_out, cautions })
+        Ok(Plan { setting, person: subject.person, items, left_out, cautions })
     }
 
     async fn plan_subject(
         &self,
         session: &RiderSession,
         list: Option<&ListRef>,
-        memory: &Memory,
         today: Day,
-    ) -> RiderResult<PlanSubject<'_>> {
+    ) -> RiderResult<PlanSubject> {
         let catalog_tricks = &self.catalog.tricks;
-        let (tricks, mut tracked) = self.settled_tricks(session).await?;
-        let people = tricks.lists.iter().filter_map(|list| list.person()).collect();
-        let list = list.map(|reference| reference.find_one(&tricks.lists)).transpose()?;
-        if let Some(list) = list.filter(|list| list.person().is_some()) {
-            // The diary is the rider's, and says nothing of a student.
-            let tracked = TrackedTricks::of_rows(catalog_tricks, tricks.lists.items(list.id()));
-            let progress = TrickProgress::of_all(&tricks, tracked);
-            let mut background = RiderBackground::new(&progress, Vec::new(), catalog_tricks);
-            background.person = list.person();
-            let ridden = |progress| RiddenTrick { progress, form: RecentForm::default() };
-            return Ok(PlanSubject {
-                background,
-                tricks: progress.into_iter().map(ridden).collect(),
-                people,
-            });
-        }
+        // The diary comes first, so that its index is not in memory together with the tricks.
+        let recent =
+            DiaryIndex::read(session, self, &[]).await?.recent_riding(session, today).await?;
+        let settled = self.read_settled_tricks(session).await?;
+        let list = list.map(|reference| reference.find_one(&settled.tricks.lists)).transpose()?;
+        let mut subject = PlanSubject {
+            list_id: list.map(|list| list.id().to_owned()),
+            person: list.and_then(|list| list.person()),
+            settled,
+            forms: HashMap::default(),
+            recent_sports: Vec::new(),
+        };
 
-        let mut index = DiaryIndex::read(session, self, &[]).await?;
-        let recent = index.recent_riding(session, today).await?;
-        let mut forms: HashMap<String, RecentForm> = HashMap::default();
-        for (position, (stored, form)) in recent.tricks.iter().enumerate() {
-            let identity = TrickIdentity::of_stored(catalog_tricks, stored);
-            let trick = tracked.find_or_add(&position.to_string(), &stored.name, identity);
-            let known = forms.entry(trick.id.clone()).or_default();
+        let SettledTricks { tricks, tracked } = &mut subject.settled;
+        if let (Some(list_id), Some(_)) = (&subject.list_id, &subject.person) {
+            // The diary is the rider's, and says nothing of a student.
+            *tracked = TrackedTricks::of_rows(catalog_tricks, tricks.lists.items(list_id));
+            return Ok(subject);
+        }
+        for (stored, form) in recent.tricks {
+            let position = tracked.position_for(catalog_tricks, "", &stored.words());
+            let known = subject.forms.entry(position).or_default();
             if form.last_ridden_on > known.last_ridden_on {
-                *known = *form;
+                *known = form;
             }
         }
+        Ok(PlanSubject { recent_sports: recent.sports, ..subject })
+    }
+}
 
-        let is_wanted = |trick: &TrackedTrick| {
-            list.is_none_or(|list| trick.rows.iter().any(|row| row.list_id == list.id()))
-        };
-        let wanted: Vec<bool> = tracked.iter().map(is_wanted).collect();
-        let progress = TrickProgress::of_all(&tricks, tracked);
-        let mut background = RiderBackground::new(&progress, memory.known_sports(), catalog_tricks);
-        background.sports.splice(0..0, recent.sports);
-        let mut ridden = Vec::new();
-        for (progress, is_wanted) in progress.into_iter().zip(wanted) {
-            if is_wanted {
-                let form = forms.remove(&progress.id).unwrap_or_default();
+impl PlanSubject {
+    /// The tricks that may be planned. `progress` is in the order of the tracked tricks.
+    fn ridden_tricks<'a>(&self, progress: Vec<TrickProgress<'a>>) -> Vec<RiddenTrick<'a>> {
+        let mut ridden = Vec::with_capacity(progress.len());
+        for (position, progress) in progress.into_iter().enumerate() {
+            let is_on = |list_id| progress.trick.rows.iter().any(|row| row.list_id == list_id);
+            if self.list_id.as_deref().is_none_or(is_on) {
+                let form = self.forms.get(&position).copied().unwrap_or_default();
                 ridden.push(RiddenTrick { progress, form });
             }
         }
-        Ok(PlanSubject { background, tricks: ridden, people })
+        ridden
+    }
+
+    /// The rider's facts have their students' injuries too.
+    fn retain_own(&self, cautions: &mut Vec<Caution>) {
+        let is_for_other = self.person.is_some();
+        let lists = self.settled.tricks.lists.iter();
+        let people: Vec<String> = lists.filter_map(|list| list.person()).collect();
+        let names = if is_for_other { first_names(&self.person) } else { first_names(&people) };
+        cautions.retain(|caution| caution.is_about(&names) == is_for_other);
     }
 }

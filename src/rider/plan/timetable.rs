@@ -1,12 +1,11 @@
 //! Fits the best candidates into the minutes of a session.
 
 use super::candidates::{
-    PlanItem,
+    MAX_ITEMS, PlanItem,
     Purpose::{self, New, Practice, Refresh, WarmUp},
 };
 
 const MINUTES_PER_ITEM: u32 = 15;
-const MAX_ITEMS: u32 = 8;
 /// The first is what even the shortest session gets. A purpose with no candidate left is skipped.
 const PRIORITIES: [Purpose; 15] = [
     Practice, WarmUp, New, Practice, Refresh, Practice, New, Practice, WarmUp, Refresh, Practice,

@@ -3,6 +3,7 @@
 pub mod backup;
 mod error;
 mod feed;
+mod json;
 mod maintenance;
 mod select;
 mod setup;
@@ -131,9 +132,11 @@ fn with_busy_timeout<T>(
     outcome
 }
 
-/// Reads the body in a row's first column. One that was spoiled by hand is passed over.
 fn read_document(row: &Row) -> Option<Document> {
-    let body = row.get_ref(0).ok()?.as_str().ok()?;
-    let fields: serde_json::Map<_, _> = serde_json::from_str(body).ok()?;
-    fields.try_into().ok()
+    json::read(body_of(row)?)
+}
+
+/// The body is the row's first column.
+fn body_of<'a>(row: &'a Row) -> Option<&'a str> {
+    row.get_ref(0).ok()?.as_str().ok()
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, named_params};
 
-use super::read_document;
+use super::{body_of, json};
 use crate::store::{
     document::DocumentBuf,
     keys::KeyQuery,
@@ -96,7 +96,7 @@ fn select(db: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<V
     let mut rows = statement.query(values)?;
     let mut documents = Vec::new();
     while let Some(row) = rows.next()? {
-        documents.extend(read_document(row).map(DocumentBuf::packed));
+        documents.extend(body_of(row).and_then(json::read_packed));
     }
     Ok(documents)
 }

@@ -2,15 +2,19 @@
 
 use std::time::Duration;
 
-use bson::{Bson, Document};
 use jiff::Timestamp;
 use rusqlite::{Connection, params};
 use tokio::task::block_in_place;
 
-use super::{Sqlite, error::commit_error, select, with_busy_timeout};
+use super::{Sqlite, error::commit_error, json, select, with_busy_timeout};
 use crate::store::{
-    change::Change, document::DocumentBuf, error::BackendError, fields::Fields, keys::KeyQuery,
-    query::OwnedQuery, schema::CollectionSpec,
+    change::Change,
+    document::{DocumentBuf, DocumentRef},
+    error::BackendError,
+    fields::Fields,
+    keys::KeyQuery,
+    query::OwnedQuery,
+    schema::CollectionSpec,
 };
 
 pub struct SqliteTransaction {
@@ -83,17 +87,17 @@ fn apply(db: &Connection, change: &Change) -> rusqlite::Result<()> {
     match change {
         Change::Insert { collection, document } => {
             let sql = "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5)";
-            write(db, sql, collection, &document.view().to_document())
+            write(db, sql, collection, document.view())
         }
         Change::Update { collection, after, .. } => {
             let sql = "UPDATE documents SET owner = ?3, created = ?4, body = ?5
                        WHERE collection = ?1 AND id = ?2";
-            write(db, sql, collection, after)
+            write(db, sql, collection, after.view())
         }
         Change::SetFields { collection, document, fields } => {
             let sql =
                 "UPDATE documents SET body = json_patch(body, ?) WHERE collection = ? AND id = ?";
-            let values = params![json_of(fields), collection.name, document.id("_id")];
+            let values = params![json_of(fields.view())?, collection.name, document.id("_id")];
             db.prepare_cached(sql)?.execute(values)?;
             Ok(())
         }
@@ -110,19 +114,19 @@ fn write(
     db: &Connection,
     sql: &str,
     collection: &CollectionSpec,
-    document: &Document,
+    document: DocumentRef,
 ) -> rusqlite::Result<()> {
     let columns = params![
         collection.name,
         document.id("_id"),
         document.id(collection.owner_field),
         document.instant(collection.age_field()).map(Timestamp::as_millisecond),
-        json_of(document),
+        json_of(document)?,
     ];
     db.prepare_cached(sql)?.execute(columns)?;
     Ok(())
 }
 
-fn json_of(document: &Document) -> String {
-    Bson::from(document).into_relaxed_extjson().to_string()
+fn json_of(document: DocumentRef) -> rusqlite::Result<String> {
+    json::write(document).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }

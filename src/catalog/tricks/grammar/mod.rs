@@ -8,45 +8,52 @@
 //! A base is a name or an alias in the catalogue, or a spin. Every word must be accounted for
 //! within one sport, so a name is either read whole or not at all.
 
+mod bases;
 mod forms;
+mod meanings;
 mod modifiers;
 #[cfg(test)]
 mod tests;
 mod variant;
+mod words;
 
 use std::{borrow::Cow, sync::Arc};
 
-pub(super) use forms::Forms;
+pub(super) use forms::{Forms, Part};
+pub use meanings::{Meaning, Meanings};
 pub(super) use modifiers::{Modifier, Modifiers};
 pub use variant::Variant;
+pub(super) use variant::{Combination, WrittenPart};
 
 use crate::domain::{Candidate, Difficulty, Sport, Vocabulary, records::Trick};
-use forms::{normal_words, splits};
 use variant::{JoinedPart, name_of_part};
+use words::{
+    MAX_BASE_WORDS, Word, analysed, normal_words, reworded, spelled_bases, splits,
+    with_bracket_first,
+};
 
-/// With the limit on a name's words, these bound the search for its parts.
+/// With the limit on a name's words, this bounds the search for its parts.
 const MAX_PARTS: usize = 4;
-const MAX_BASE_WORDS: usize = 4;
 
 /// What a name means in one sport.
 #[derive(Clone)]
 pub enum Reading<'a> {
     Trick(&'a Arc<Trick>),
-    Variant(Arc<Variant<'a>>),
+    Variant(Variant<'a>),
 }
 
 impl<'a> Reading<'a> {
-    pub fn id(&self) -> &str {
+    pub fn id(&self) -> Cow<'a, str> {
         match self {
-            Self::Trick(trick) => &trick.id,
-            Self::Variant(variant) => &variant.id,
+            Self::Trick(trick) => Cow::from(&trick.id),
+            Self::Variant(variant) => variant.id().into(),
         }
     }
 
-    pub fn name(&self) -> &str {
+    pub fn name(&self) -> Cow<'a, str> {
         match self {
-            Self::Trick(trick) => &trick.name,
-            Self::Variant(variant) => &variant.name,
+            Self::Trick(trick) => Cow::from(&trick.name),
+            Self::Variant(variant) => variant.name().into(),
         }
     }
 
@@ -73,7 +80,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn candidate(&self) -> Candidate {
-        Candidate { sport: self.sport(), ..Candidate::new(self.id(), self.name()) }
+        Candidate { sport: self.sport(), ..Candidate::new(&self.id(), &self.name()) }
     }
 
     /// Keeps the readings in any of `sports`, or all of them if there is none.
@@ -99,116 +106,120 @@ impl<'a> Reading<'a> {
 impl Forms {
     /// What the name means in each sport that `is_wanted`.
     pub fn read(&self, name: &str, is_wanted: impl Fn(Sport) -> bool) -> Vec<Reading<'_>> {
-        let words = normal_words(name).unwrap_or_default();
-        if !words.first().is_some_and(|first| self.may_begin_with(first)) {
+        let texts = normal_words(name).unwrap_or_default();
+        if !texts.first().is_some_and(|first| self.may_begin_with(first)) {
             return Vec::new();
         }
-        let sports = Sport::all().filter(|sport| is_wanted(*sport));
-        sports.filter_map(|sport| self.read_words(&words, sport)).collect()
+        let words = analysed(&texts);
+        let read_in = |sport| match reworded(&texts, sport) {
+            Some(reworded) => self.read_words(&analysed(&reworded), sport),
+            None => self.read_words(&words, sport),
+        };
+        Sport::all().filter(|sport| is_wanted(*sport)).filter_map(read_in).collect()
+    }
+
+    /// Whether any name may begin with this word. Most names that are no trick fail here.
+    fn may_begin_with(&self, word: &str) -> bool {
+        self.bases.any_begins_with(word.strip_suffix('s').unwrap_or(word))
+            || Modifier::begins(word)
+            || word.starts_with(|letter: char| letter.is_ascii_digit())
+            || matches!(word, "flip" | "half" | "full")
     }
 
     /// The trick's name, with the side that `written` has where that name takes it for granted.
     pub fn name_with_side(&self, trick: &Trick, written: &str) -> Option<String> {
         let sport = trick.sport?;
-        let words = normal_words(written)?;
-        let words = with_bracket_first(&words, sport)?;
-        let JoinedPart { part, .. } = self.parts(&words, sport, 1, false)?.pop()?;
-        let has_lost_side = part.written_side.is_some() && part.modifiers.side.is_none();
+        let texts = normal_words(written)?;
+        let words = analysed(&with_bracket_first(&texts, sport).unwrap_or(texts));
+        let part = self.single_part(&words, sport)?.parts().next()?;
+        let has_lost_side = part.written_side.is_some() && part.modifiers.side().is_none();
         let is_that_trick = part.is_in_catalog() && part.nearest.id == trick.id;
         let name = (has_lost_side && is_that_trick).then(|| name_of_part(&part, sport))?;
         // "Frontside Half Cab" is no name for a snowboarder's Half Cab, which is frontside anyway.
-        let reading = self.read_words(&normal_words(&name)?, sport)?;
+        let reading = self.read(&name, |other| other == sport).pop()?;
         (reading.id() == trick.id).then_some(name)
     }
 
-    fn read_words(&self, words: &[String], sport: Sport) -> Option<Reading<'_>> {
-        let mut words = with_bracket_first(words, sport)?;
-        drop_180_before_flip(&mut words, sport);
-        spell_out_cab(&mut words, sport);
-        if let Some(joined) = self.parts(&words, sport, 1, false) {
-            return Some(match joined.as_slice() {
-                [only] if only.part.is_in_catalog() => Reading::Trick(only.part.nearest),
-                _ => Reading::Variant(Variant::new(joined, false, sport).into()),
-            });
+    fn read_words(&self, words: &[Word], sport: Sport) -> Option<Reading<'_>> {
+        if let Some(variant) = self.single_part(words, sport) {
+            let known = variant.parts().find(Part::is_in_catalog);
+            return Some(known.map_or(Reading::Variant(variant), |it| Reading::Trick(it.nearest)));
         }
-        let ends_with_out = words.last().is_some_and(|last| last == "out");
+        let ends_with_out = words.last().is_some_and(|last| last.text == "out");
         let words = words.get(..words.len() - usize::from(ends_with_out))?;
-        let joined = self.parts(words, sport, MAX_PARTS, true).filter(|it| it.len() > 1)?;
-        Some(Reading::Variant(Variant::new(joined, ends_with_out, sport).into()))
+        let mut search = PartSearch::new(self, sport, MAX_PARTS);
+        search.read(words, false).filter(|_| search.found.parts.len() > 1)?;
+        let combination = Combination { ends_with_out, ..search.found };
+        Some(Reading::Variant(Variant { forms: self, sport, combination }))
     }
 
-    /// Reads all of `words` as at most `max_parts` tricks, each as long as it can be.
-    fn parts(
-        &self,
-        words: &[String],
-        sport: Sport,
-        max_parts: usize,
-        is_combined: bool,
-    ) -> Option<Vec<JoinedPart<'_>>> {
-        for (modifiers, after) in splits(words, sport) {
-            let shortest = if max_parts == 1 { after.len() } else { 1 };
-            let longest = after.len().min(MAX_BASE_WORDS);
-            if shortest > longest {
-                continue;
-            }
-            let all_joined = after.get(..longest)?.concat();
-            for length in (shortest..=longest).rev() {
-                let (base, rest) = after.split_at(length);
-                let joined_base = all_joined.get(..base.iter().map(String::len).sum())?;
-                let Some(mut part) = self.part(modifiers, joined_base, sport, is_combined) else {
-                    continue;
-                };
-                if is_combined && base == ["fakie"] {
-                    // The catalogue's name for it would give "Boardslide to Riding Fakie".
-                    part.base_name = "Fakie".into();
-                }
-                let mut joined = vec![JoinedPart { follows_to: false, part }];
-                let Some((next_word, after_next)) = rest.split_first() else { return Some(joined) };
+    fn single_part(&self, words: &[Word], sport: Sport) -> Option<Variant<'_>> {
+        let mut search = PartSearch::new(self, sport, 1);
+        search.read(words, false)?;
+        Some(Variant { forms: self, sport, combination: search.found })
+    }
+}
 
-                let follows_to = next_word == "to";
-                let rest = if follows_to { after_next } else { rest };
-                if let Some(others) = self.parts(rest, sport, max_parts - 1, true) {
-                    joined.extend(others);
-                    joined.get_mut(1)?.follows_to = follows_to;
-                    return Some(joined);
+/// Reads some words as tricks of one sport, each as long as it can be.
+struct PartSearch<'a> {
+    forms: &'a Forms,
+    sport: Sport,
+    max_parts: usize,
+    found: Combination,
+}
+
+impl<'a> PartSearch<'a> {
+    fn new(forms: &'a Forms, sport: Sport, max_parts: usize) -> Self {
+        Self { forms, sport, max_parts, found: Combination::default() }
+    }
+
+    /// Adds the parts that all of `words` make, or else returns `None` and adds none.
+    fn read(&mut self, words: &[Word], follows_to: bool) -> Option<()> {
+        let is_last_part = self.found.parts.len() + 1 == self.max_parts;
+        for (modifiers, after) in splits(words, self.sport) {
+            let shortest = if is_last_part { after.len() } else { 1 };
+            for length in (shortest..=after.len().min(MAX_BASE_WORDS)).rev() {
+                let Some(part) = self.part(modifiers, after, length, follows_to) else { continue };
+                self.found.parts.push(part);
+                let read_rest = match after.get(length..)? {
+                    [] => Some(()),
+                    [to, rest @ ..] if to.text == "to" => self.read(rest, true),
+                    rest => self.read(rest, false),
+                };
+                if read_rest.is_some() {
+                    return read_rest;
                 }
+                self.found.parts.pop();
             }
         }
         None
     }
-}
 
-/// "Kickflip (switch)" is a switch kickflip. Anything else in brackets is beyond the grammar.
-fn with_bracket_first(words: &[String], sport: Sport) -> Option<Cow<'_, [String]>> {
-    let Some(bracket) = words.iter().position(|word| word == "(") else {
-        return Some(words.into());
-    };
-    let (before, inside) = (words.get(..bracket)?, words.get(bracket + 1..)?);
-    Modifiers::parse(inside, sport).map(|_| [inside, before].concat().into())
-}
-
-/// On a bike or a scooter, a cab is a spin out of fakie.
-fn spell_out_cab(words: &mut Cow<[String]>, sport: Sport) {
-    let [size, cab, ..] = &**words else { return };
-    let spin = match (size.as_str(), cab.as_str(), sport) {
-        ("half", "cab" | "cabs", Sport::Bmx | Sport::Scooter) => "180",
-        ("full", "cab" | "cabs", Sport::Bmx | Sport::Scooter) => "360",
-        _ => return,
-    };
-    words.to_mut().splice(..2, ["fakie".into(), spin.into()]);
-}
-
-/// A flip with a side turns 180 degrees, whether or not that is said.
-fn drop_180_before_flip(words: &mut Cow<[String]>, sport: Sport) {
-    let is_said = |three: &[String]| {
-        let [side, spin, flip] = three else { return false };
-        spin == "180"
-            && matches!(flip.as_str(), "flip" | "kickflip" | "heel" | "heelflip")
-            && matches!(side.as_str(), "frontside" | "backside")
-    };
-    if let Some(position) = words.windows(3).position(is_said)
-        && sport == Sport::Skateboarding
-    {
-        words.to_mut().remove(position + 1);
+    /// The next part, whose base is the first `length` of `words`.
+    fn part(
+        &self,
+        modifiers: Modifiers,
+        words: &[Word],
+        length: usize,
+        follows_to: bool,
+    ) -> Option<JoinedPart> {
+        let Self { forms, sport, max_parts, .. } = *self;
+        let spelled = spelled_bases(words, length, &forms.bases)?;
+        let (base, part) = spelled.into_iter().flatten().find_map(|base| {
+            let base = forms.bases.in_full(base, modifiers, sport, max_parts > 1);
+            Some((base, forms.part(modifiers, base, sport)?))
+        })?;
+        // A "kickflip to manual" is a kickflip manual. In other sports a "180 barspin" is done in
+        // one jump, and a "180 to barspin" in two.
+        let is_sequence =
+            follows_to || (sport == Sport::Skateboarding && !self.found.parts.is_empty());
+        Some(JoinedPart {
+            written: WrittenPart { follows_to, modifiers, base },
+            meant: WrittenPart {
+                follows_to: is_sequence,
+                modifiers: part.modifiers,
+                base: part.base,
+            },
+        })
     }
 }

@@ -1,8 +1,14 @@
 //! The words that stand before a base trick and make a variant of it, such as "switch backside".
 
-use crate::domain::Sport::{self, *};
+use strum::IntoEnumIterator;
 
-#[derive(Clone, Copy, PartialEq)]
+use crate::domain::{
+    Sport::{self, *},
+    SportSet,
+};
+
+/// They are in the order in which riders say them.
+#[derive(Clone, Copy, PartialEq, strum::EnumIter)]
 pub enum Modifier {
     Switch,
     Fakie,
@@ -22,42 +28,63 @@ pub enum Modifier {
 
 use Modifier::*;
 
-const BOARDS: &[Sport] = &[Skateboarding, Snowboarding, Wakeboarding, Longboarding, Surfing];
-const BARS: &[Sport] = &[Bmx, Scooter, Mtb];
-const SKATES: &[Sport] = &[Skateboarding, Longboarding, Rollerblading];
-const SNOW: &[Sport] = &[Snowboarding, Skiing];
+const STANCES: Modifiers = Modifiers::of(&[Switch, Fakie, Nollie, Opposite]);
+const APPROACHES: Modifiers = Modifiers::of(&[Hardway, Heelside, Toeside, Downside]);
+const SIDES: Modifiers = Modifiers::of(&[Frontside, Backside]);
+const MANNERS: Modifiers = Modifiers::of(&[Double, Triple, Late, Slappy]);
 
-/// Each word, what it means, and the groups of sports whose riders say it.
-const WORDS: &[(&str, Modifier, &[&[Sport]])] = &[
-    ("switch", Switch, &[BOARDS, BARS, SKATES, SNOW]),
-    ("fakie", Fakie, &[SKATES, BARS]),
-    ("nollie", Nollie, &[&[Skateboarding, Longboarding, Snowboarding, Bmx, Scooter]]),
-    ("opposite", Opposite, &[BARS]),
-    ("oppo", Opposite, &[BARS]),
-    ("hardway", Hardway, &[&[Snowboarding]]),
-    ("heelside", Heelside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
-    ("toeside", Toeside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
-    ("hs", Heelside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
-    ("ts", Toeside, &[&[Snowboarding, Wakeboarding, Longboarding]]),
-    ("downside", Downside, &[BARS]),
-    ("frontside", Frontside, &[BOARDS, SKATES]),
-    ("front", Frontside, &[BOARDS, SKATES]),
-    ("forehand", Frontside, &[&[Surfing]]),
-    ("backside", Backside, &[BOARDS, SKATES]),
-    ("back", Backside, &[BOARDS, SKATES]),
-    ("backhand", Backside, &[&[Surfing]]),
-    ("double", Double, &[&[Skateboarding], BARS, SNOW]),
-    ("triple", Triple, &[&[Skateboarding], BARS, SNOW]),
-    ("late", Late, &[&[Skateboarding, Snowboarding], BARS]),
-    ("slappy", Slappy, &[&[Skateboarding]]),
+const SKATEBOARD: SportSet = SportSet::of(&[Skateboarding]);
+const SNOWBOARD: SportSet = SportSet::of(&[Snowboarding]);
+const SURFBOARD: SportSet = SportSet::of(&[Surfing]);
+const EDGES: SportSet = SportSet::of(&[Snowboarding, Wakeboarding, Longboarding]);
+const BOARDS: SportSet = EDGES.union(SKATEBOARD).union(SURFBOARD);
+const BARS: SportSet = SportSet::of(&[Bmx, Scooter, Mtb]);
+const SKATES: SportSet = SportSet::of(&[Skateboarding, Longboarding, Rollerblading]);
+const SNOW: SportSet = SportSet::of(&[Snowboarding, Skiing]);
+
+/// Each word, what it means, and the sports whose riders say it.
+const WORDS: &[(&str, Modifier, SportSet)] = &[
+    ("switch", Switch, BOARDS.union(BARS).union(SKATES).union(SNOW)),
+    ("fakie", Fakie, SKATES.union(BARS)),
+    ("nollie", Nollie, SportSet::of(&[Skateboarding, Longboarding, Snowboarding, Bmx, Scooter])),
+    ("opposite", Opposite, BARS),
+    ("oppo", Opposite, BARS),
+    ("hardway", Hardway, SNOWBOARD),
+    ("heelside", Heelside, EDGES),
+    ("toeside", Toeside, EDGES),
+    ("hs", Heelside, EDGES),
+    ("ts", Toeside, EDGES),
+    ("downside", Downside, BARS),
+    ("frontside", Frontside, BOARDS.union(SKATES)),
+    ("front", Frontside, BOARDS.union(SKATES)),
+    ("forehand", Frontside, SURFBOARD),
+    ("backside", Backside, BOARDS.union(SKATES)),
+    ("back", Backside, BOARDS.union(SKATES)),
+    ("backhand", Backside, SURFBOARD),
+    ("double", Double, SKATEBOARD.union(BARS).union(SNOW)),
+    ("triple", Triple, SKATEBOARD.union(BARS).union(SNOW)),
+    ("late", Late, SKATEBOARD.union(SNOWBOARD).union(BARS)),
+    ("slappy", Slappy, SKATEBOARD),
 ];
 
-impl Modifier {
-    pub fn parse(word: &str, sport: Sport) -> Option<Self> {
-        let (_, modifier, groups) = WORDS.iter().find(|(known, ..)| *known == word)?;
-        groups.iter().any(|sports| sports.contains(&sport)).then_some(*modifier)
-    }
+/// A word that is a modifier in some sports.
+#[derive(Clone, Copy)]
+pub struct ModifierWord {
+    meaning: Modifiers,
+    sports: SportSet,
+}
 
+impl ModifierWord {
+    pub fn parse(word: &str) -> Option<Self> {
+        if word == "cab" {
+            return Some(Self { meaning: Modifiers::CAB, sports: SNOWBOARD });
+        }
+        let &(_, modifier, sports) = WORDS.iter().find(|(known, ..)| *known == word)?;
+        Some(Self { meaning: modifier.into(), sports })
+    }
+}
+
+impl Modifier {
     /// Whether the text begins with a modifier of any sport.
     pub fn begins(text: &str) -> bool {
         text.starts_with("cab") || WORDS.iter().any(|(word, ..)| text.starts_with(word))
@@ -97,48 +124,60 @@ impl Modifier {
     }
 }
 
-/// At most one modifier of each kind. The fields are in the order in which riders say them.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// A set with at most one modifier of each kind: a stance, an approach, a side and a manner.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Modifiers {
-    pub stance: Option<Modifier>,
-    approach: Option<Modifier>,
-    pub side: Option<Modifier>,
-    manner: Option<Modifier>,
+    bits: u16,
+}
+
+impl From<Modifier> for Modifiers {
+    fn from(modifier: Modifier) -> Self {
+        Self { bits: 1 << modifier as u16 }
+    }
 }
 
 impl Modifiers {
+    pub const CAB: Self = Self::of(&[Switch, Frontside]);
+
+    const fn of(modifiers: &[Modifier]) -> Self {
+        match modifiers {
+            [] => Self { bits: 0 },
+            [first, others @ ..] => Self { bits: Self::of(others).bits | 1 << *first as u16 },
+        }
+    }
+
     /// Reads all of `words` as modifiers, in any order. Two of one kind contradict each other.
-    pub fn parse(words: &[String], sport: Sport) -> Option<Self> {
+    pub fn parse(words: impl Iterator<Item = Option<ModifierWord>>, sport: Sport) -> Option<Self> {
         let mut modifiers = Self::default();
         for word in words {
-            if word == "cab" && sport == Snowboarding {
-                modifiers = modifiers.adding(Switch)?.adding(Frontside)?;
-            } else {
-                modifiers = modifiers.adding(Modifier::parse(word, sport)?)?;
+            let word = word.filter(|word| word.sports.contains(sport))?;
+            let with_word = modifiers.with(word.meaning);
+            if with_word.count() < modifiers.count() + word.meaning.count() {
+                return None;
             }
+            modifiers = with_word;
         }
         Some(modifiers)
     }
 
-    fn adding(mut self, modifier: Modifier) -> Option<Self> {
-        self.slot_of(modifier).replace(modifier).is_none().then_some(self)
-    }
-
-    fn slot_of(&mut self, modifier: Modifier) -> &mut Option<Modifier> {
-        match modifier {
-            Switch | Fakie | Nollie | Opposite => &mut self.stance,
-            Hardway | Heelside | Toeside | Downside => &mut self.approach,
-            Frontside | Backside => &mut self.side,
-            Double | Triple | Late | Slappy => &mut self.manner,
-        }
-    }
-
     pub fn iter(self) -> impl Iterator<Item = Modifier> {
-        [self.stance, self.approach, self.side, self.manner].into_iter().flatten()
+        Modifier::iter().filter(move |modifier| self.includes((*modifier).into()))
+    }
+
+    pub fn count(self) -> u32 {
+        self.bits.count_ones()
     }
 
     pub fn is_empty(self) -> bool {
-        self == Self::default()
+        self.bits == 0
+    }
+
+    pub fn stance(self) -> Option<Modifier> {
+        [Switch, Fakie, Nollie, Opposite].into_iter().find(|it| self.includes((*it).into()))
+    }
+
+    pub fn side(self) -> Option<Modifier> {
+        [Frontside, Backside].into_iter().find(|it| self.includes((*it).into()))
     }
 
     pub fn includes(self, other: Self) -> bool {
@@ -146,17 +185,14 @@ impl Modifiers {
     }
 
     /// Each of `others` takes the place of any of its kind.
-    pub fn with(mut self, others: impl IntoIterator<Item = Modifier>) -> Self {
-        for modifier in others {
-            *self.slot_of(modifier) = Some(modifier);
-        }
-        self
+    pub fn with(self, others: impl Into<Self>) -> Self {
+        let others = others.into();
+        let kinds = [STANCES, APPROACHES, SIDES, MANNERS].into_iter();
+        let kept = kinds.filter(|kind| kind.bits & others.bits != 0).fold(self, Self::without);
+        Self { bits: kept.bits | others.bits }
     }
 
-    pub fn without(mut self, other: Self) -> Self {
-        for modifier in other.iter() {
-            self.slot_of(modifier).take_if(|own| *own == modifier);
-        }
-        self
+    pub fn without(self, other: Self) -> Self {
+        Self { bits: self.bits & !other.bits }
     }
 }

@@ -88,7 +88,7 @@ const SURFING: &[&[&str]] =
     &[&["Backside Snap", "backhand snap"], &["Frontside Snap", "forehand snaps"]];
 
 fn ids(name: &str, sport: Option<Sport>) -> Vec<String> {
-    TRICKS.readings(name, sport).iter().map(|reading| reading.id().to_owned()).collect()
+    TRICKS.readings(name, sport).iter().map(|reading| reading.id().into_owned()).collect()
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn the_spellings_in_a_row_are_one_trick_and_no_two_rows_are() {
             let readings = TRICKS.readings(row[0], Some(sport));
             let [reading] = readings.as_slice() else { panic!("{} is not read", row[0]) };
             assert_eq!(reading.name(), row[0]);
-            assert!(seen.insert(reading.id().to_owned()), "{} is another row's trick", row[0]);
+            assert!(seen.insert(reading.id().into_owned()), "{} is another row's trick", row[0]);
             for spelling in *row {
                 assert_eq!(ids(spelling, Some(sport)), [reading.id()], "{spelling}");
             }
@@ -149,7 +149,7 @@ fn every_variant_is_found_again_by_its_name_and_by_its_id() {
             for reading in TRICKS.readings(&written, trick.sport) {
                 let name = TRICKS.spelling(&reading, &written);
                 assert_eq!(ids(&name, trick.sport), [reading.id()], "{written} as {name}");
-                let by_id = TRICKS.referred_to(reading.id(), None);
+                let by_id = TRICKS.referred_to(&reading.id(), None);
                 assert_eq!(Vec::from_iter(by_id.iter().map(|it| it.id())), [reading.id()]);
             }
         }

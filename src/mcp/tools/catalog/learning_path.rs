@@ -55,20 +55,26 @@ struct PathStep {
 async fn run(call: Call, arguments: LearningPathArguments) -> Result<LearningPathResult> {
     let LearningPathArguments { target_trick, sport, max_depth, list_name } = arguments;
     let (tricks, background) = (&call.catalog.tricks, call.background_by(list_name).await?);
-    let target = &tricks.lesson(&one_trick(&call, &target_trick, sport, &background)?);
+    let reading = one_trick(&call, &target_trick, sport, &background)?;
+    let is_landed = background.repertoire.has_landed_reading(&reading);
+    let target = &tricks.lesson(&reading);
     let cautions = CautionsView::new(&call.cautions_for(&background).await?);
     let path = tricks.path_to(target, max_depth.unwrap_or(12), &background.repertoire);
     let steps = path.steps.iter().map(|trick| PathStep {
         id: trick.id.clone(),
         name: trick.name.clone(),
         difficulty: trick.difficulty,
-        completed: background.repertoire.has_landed(trick),
+        completed: if trick.id == target.id {
+            is_landed
+        } else {
+            background.repertoire.has_landed(trick)
+        },
         requires: tricks.prerequisites(trick).map(|needed| needed.name.clone()).collect(),
     });
     Ok(LearningPathResult {
         target: TrickLabel::new(target),
         path: steps.collect(),
-        next: path.next.map(|next| TrickLabel::new(next)),
+        next: (!is_landed).then(|| TrickLabel::new(path.next)),
         truncated: path.truncated,
         cautions,
     })

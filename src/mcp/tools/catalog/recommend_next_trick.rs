@@ -3,7 +3,11 @@
 use super::{one_trick, views::TrickLabel};
 use crate::{
     catalog::tricks::Recommendation,
-    mcp::{facts::CautionsView, tools::prelude::*},
+    mcp::{
+        facts::CautionsView,
+        reply_size::{ByteBudget, PAGE_BYTES},
+        tools::prelude::*,
+    },
 };
 
 pub fn tool() -> Tool {
@@ -63,12 +67,15 @@ async fn run(call: Call, arguments: RecommendArguments) -> Result<RecommendResul
     };
     let in_sport = tricks.all().iter().filter(|trick| trick.sport == sport);
     let landed = in_sport.filter(|trick| background.repertoire.has_landed(trick));
-    let landed =
-        landed.map(|trick| trick.name.as_str()).chain(background.repertoire.landed_variants(sport));
+    let variants =
+        sport.into_iter().flat_map(|it| background.repertoire.landed_variants(it, tricks));
+    let landed = landed.map(|trick| trick.name.clone()).chain(variants);
+    // Past one reply they are clipped anyway, so the rest need not be spelled out.
+    let mut budget = ByteBudget::new(2 * PAGE_BYTES);
     let basis = RecommendationBasis {
         sport,
-        trick: base.as_ref().map(|base| base.name().to_owned()),
-        landed: landed.map(String::from).collect(),
+        trick: base.as_ref().map(|base| base.name().into_owned()),
+        landed: landed.take_while(|name| budget.try_add(name)).collect(),
     };
 
     let ranked = tricks.recommend(base.as_ref(), sport, &background.repertoire);

@@ -80,7 +80,7 @@ async fn run(call: Call, arguments: TricksAtSpotArguments) -> Result<TricksAtSpo
         Ok((rider.landed_at(&ids, &spot.name).await?, zone))
     };
     let (landed, zone): (_, Zone) = call.optional_rider_data(read_landings).await?;
-    let mine = LandingsPage::new(landed, None, &zone, ByteBudget::new(MY_TRICKS_BYTES));
+    let mine = LandingsPage::new(landed, &zone, ByteBudget::new(MY_TRICKS_BYTES));
 
     let spot = SpotView::new(spot, None, call.site());
     let mut budget = ByteBudget::new(call.page_bytes);

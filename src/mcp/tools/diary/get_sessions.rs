@@ -129,7 +129,8 @@ async fn run(call: Call, arguments: GetSessionsArguments) -> Result<GetSessionsR
     let cursors = Cursors::of(&(from, to, &trick_name, &spot, sport));
     let before: Option<SessionPosition> = cursors.read(cursor.as_deref())?;
     let limit = limit.unwrap_or(DEFAULT_LIMIT);
-    let query = SessionQuery { from, to, sport, spot, trick_name, before, limit };
+    let shown_bytes = call.page_bytes;
+    let query = SessionQuery { from, to, sport, spot, trick_name, before, limit, shown_bytes };
     let found = call.rider().await?.sessions(&query).await.map_err(explain)?;
 
     let trick = found.trick.map(|figures| TrickFiguresView::new(figures, &found.totals));

@@ -7,12 +7,13 @@ use crate::{
     mcp::{
         reply_size::{ByteBudget, clip_text},
         tools::{
-            landings::{LandingCursor, LandingView, LandingsPage},
+            landings::{LandingView, LandingsPage},
             prelude::*,
         },
     },
     rider::{
         diary::Totals,
+        landings::LandingPosition,
         lists::ListRef,
         progress::{Period, RecentChange, RiderProgress},
     },
@@ -88,7 +89,7 @@ impl ProgressTotals {
             to_do: counts.to_do,
             learning: counts.learning,
             landed: counts.landed,
-            landed_in_period: progress.landed.len(),
+            landed_in_period: progress.landed_in_period,
             landed_without_date: counts.landed_without_date,
         }
     }
@@ -119,7 +120,7 @@ async fn run(call: Call, arguments: ProgressArguments) -> Result<ProgressResult>
         return Err(Failure::invalid("from must not be after to."));
     }
     let cursors = Cursors::of(&(from, to, sport, &list_name));
-    let start: Option<LandingCursor> = cursors.read(cursor.as_deref())?;
+    let start: Option<LandingPosition> = cursors.read(cursor.as_deref())?;
 
     let rider = call.rider().await?;
     let recent_changes = rider.recent_changes().await?;
@@ -129,18 +130,19 @@ async fn run(call: Call, arguments: ProgressArguments) -> Result<ProgressResult>
     };
     let period = Period { from, to, zone };
     let list = list_name.map(ListRef::Name);
-    let progress = rider.progress(&period, sport, list.as_ref()).await.map_err(explain)?;
     let mut riding = None;
     if list.is_none() {
         let Totals { sessions, days, minutes, .. } = rider.riding_totals(from, to, sport).await?;
         riding = Some(RidingView { sessions, days, minutes });
     }
+    let progress = rider.progress(&period, sport, list.as_ref(), start.as_ref());
+    let progress = progress.await.map_err(explain)?;
 
     let totals = ProgressTotals::new(&progress);
     let recent_changes: Vec<_> = recent_changes.into_iter().map(RecentChangeView::new).collect();
     let mut budget = ByteBudget::new(call.page_bytes);
     budget.reserve(&recent_changes);
-    let page = LandingsPage::new(progress.landed, start.as_ref(), &period.zone, budget);
+    let page = LandingsPage::new(progress.landed, &period.zone, budget);
     Ok(ProgressResult {
         landed: page.landings,
         truncated: page.next.is_some(),

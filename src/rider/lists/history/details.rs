@@ -9,7 +9,7 @@ use super::{RiderTricks, TrackedTrick, TrackedTricks};
 use crate::{
     domain::{
         Result,
-        limits::{HISTORY_ITEMS_PER_RIDER, NOTES_BYTES_PER_RIDER},
+        limits::{HISTORY_ITEMS_PER_RIDER, NAMES_BYTES_PER_HISTORY, NOTES_BYTES_PER_RIDER},
     },
     records::rider::{HistoryItem, KeptDetails},
     rider::{lists::ItemLocation, write::DecisionContext},
@@ -29,6 +29,7 @@ impl RiderTricks {
         let kept = self.history.iter().filter_map(HistoryItem::details);
         let mut kept_bytes: usize = kept.map(|details| details.bytes()).sum();
         let mut history_len = self.history_len();
+        let mut names_bytes = self.history_names_bytes();
 
         for trick in tracked.iter_mut() {
             let mut details = KeptDetails::default();
@@ -46,12 +47,14 @@ impl RiderTricks {
                 continue;
             }
 
-            let is_wanted = keeps_unlanded || self.first_landing(trick).is_some();
+            let is_wanted = keeps_unlanded || self.is_landed(trick);
             let has_room = history_len < HISTORY_ITEMS_PER_RIDER
+                && names_bytes + trick.name.len() <= NAMES_BYTES_PER_HISTORY
                 && kept_bytes + details.bytes() <= NOTES_BYTES_PER_RIDER;
             if is_wanted && has_room {
                 kept_bytes += details.bytes();
                 history_len += 1;
+                names_bytes += trick.name.len();
                 let details = details.or(self.take_details(trick));
                 self.keep_details(trick, &details, context);
             }
@@ -61,8 +64,8 @@ impl RiderTricks {
 
     /// The details that are waiting for the trick's next row.
     pub fn kept_details(&self, trick: &TrackedTrick) -> KeptDetails {
-        let items = trick.history.iter().filter_map(|position| self.history.get(*position));
-        items.filter_map(HistoryItem::details).fold(KeptDetails::default(), KeptDetails::or)
+        let kept = self.history_of(trick).filter_map(HistoryItem::details);
+        kept.fold(KeptDetails::default(), KeptDetails::or)
     }
 
     /// Like [`Self::kept_details`], and removes them from the history.

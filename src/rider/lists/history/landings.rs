@@ -1,12 +1,11 @@
-//! Writes landings into the history: those that a rider reports, and those that the diary shows.
+//! Writes the landings that a rider reports into the history.
 
-use ahash::HashMap;
 use jiff::Timestamp;
 
 use super::{RiderTricks, TrackedRow, TrackedTrick};
 use crate::{
     domain::{LandingDate, Result, TrickStatus},
-    records::rider::{HistoryItem, Landing, LandingSource, StoredSpot, StoredTrick},
+    records::rider::{HistoryItem, Landing, LandingSource, StoredSpot},
     rider::write::DecisionContext,
 };
 
@@ -156,8 +155,7 @@ impl RiderTricks {
 
     /// When the history first had a landing of the trick, whatever date that landing has.
     pub fn known_as_landed_since(&self, trick: &TrackedTrick) -> Option<Timestamp> {
-        let items = trick.history.iter().filter_map(|position| self.history.get(*position));
-        items.filter(|item| item.landing().is_some()).map(HistoryItem::recorded_at).min()
+        self.history_of(trick).filter(|item| item.is_landing()).map(HistoryItem::recorded_at).min()
     }
 
     pub fn has_history_since(&self, instant: Timestamp) -> bool {
@@ -173,32 +171,6 @@ impl RiderTricks {
             {
                 item.delete();
             }
-        }
-    }
-
-    /// Makes the history's landings from sessions be exactly these. Settle afterwards.
-    pub fn set_session_landings(
-        &mut self,
-        landings: Vec<(StoredTrick, Landing)>,
-        context: &DecisionContext,
-    ) {
-        let mut wanted: HashMap<&StoredTrick, &Landing> =
-            landings.iter().map(|(trick, landing)| (trick, landing)).collect();
-        for item in &mut self.history {
-            let Some(stored) = item.landing().filter(|it| !it.is_stated()) else { continue };
-            match wanted.remove(&item.trick()) {
-                Some(landing) if *landing == stored => {}
-                Some(landing) => item.set_landing(landing),
-                None => item.delete(),
-            }
-        }
-        for (trick, landing) in landings.iter().filter(|(trick, _)| wanted.contains_key(trick)) {
-            self.history.push(HistoryItem::of_landing(
-                context.rider_id,
-                trick,
-                landing,
-                context.now,
-            ));
         }
     }
 }

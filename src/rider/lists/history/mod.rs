@@ -7,7 +7,9 @@
 
 mod details;
 mod landings;
+mod sessions;
 mod settle;
+mod standing;
 mod tracked;
 
 pub use landings::{LandingOutcome, LandingReport};
@@ -15,7 +17,11 @@ pub use tracked::{TrackedRow, TrackedTrick, TrackedTricks};
 
 use super::RiderLists;
 use crate::{
-    domain::{Result, limits::HISTORY_ITEMS_PER_RIDER},
+    catalog::tricks::TrickCatalog,
+    domain::{
+        Result,
+        limits::{HISTORY_ITEMS_PER_RIDER, NAMES_BYTES_PER_HISTORY},
+    },
     records::{
         Record,
         rider::{HistoryItem, UndoData},
@@ -43,7 +49,7 @@ impl RiderTricks {
     }
 
     /// Takes in what the app has done. A decision calls this before it edits anything.
-    pub fn catch_up<'a>(&mut self, context: &DecisionContext<'a>) -> Result<TrackedTricks<'a>> {
+    pub fn catch_up(&mut self, context: &DecisionContext) -> Result<TrackedTricks> {
         let tracked = self.settle(context)?;
         self.mark_changes_as_derived();
         Ok(tracked)
@@ -61,13 +67,46 @@ impl RiderTricks {
         undo.reverse_among(&mut self.history)
     }
 
+    pub fn track(&self, catalog_tricks: &TrickCatalog) -> TrackedTricks {
+        let count = self.lists.loaded_count().max(self.history.len());
+        let mut tracked = TrackedTricks::with_capacity(count);
+        for item in self.lists.own_items() {
+            tracked.add_row(catalog_tricks, &item);
+        }
+        for position in 0..self.history.len() {
+            self.track_item(&mut tracked, position, catalog_tricks);
+        }
+        tracked
+    }
+
+    /// Gives the history's item at `position` to its trick, and returns that trick's position.
+    fn track_item(
+        &self,
+        tracked: &mut TrackedTricks,
+        position: usize,
+        catalog_tricks: &TrickCatalog,
+    ) -> Option<usize> {
+        let item = self.history.get(position).filter(|item| item.exists())?;
+        let trick = tracked.position_for(catalog_tricks, item.id(), &item.words());
+        tracked.get_mut(trick)?.history.push(position);
+        Some(trick)
+    }
+
     pub fn history_len(&self) -> usize {
         self.history.iter().filter(|item| item.exists()).count()
     }
 
-    /// Fails if the history has grown from `len_before`, and is now past its limit.
+    fn history_names_bytes(&self) -> usize {
+        self.history.iter().filter(|item| item.exists()).map(HistoryItem::name_bytes).sum()
+    }
+
+    /// Fails if the history has grown from `len_before`, and is now past a limit.
     pub fn check_history_growth(&self, len_before: usize) -> RiderResult<()> {
-        if self.history_len() > len_before.max(HISTORY_ITEMS_PER_RIDER) {
+        let len = self.history_len();
+        let is_over = || {
+            len > HISTORY_ITEMS_PER_RIDER || self.history_names_bytes() > NAMES_BYTES_PER_HISTORY
+        };
+        if len > len_before && is_over() {
             return Err(RiderError::TooManyLandings);
         }
         Ok(())

@@ -16,7 +16,7 @@ use crate::{
 
 impl RiderTricks {
     /// Returns the rider's tricks as they are afterwards.
-    pub fn settle<'a>(&mut self, context: &DecisionContext<'a>) -> Result<TrackedTricks<'a>> {
+    pub fn settle(&mut self, context: &DecisionContext) -> Result<TrackedTricks> {
         let mut tracked = self.track(context.catalog_tricks);
         for trick in tracked.iter_mut() {
             self.settle_trick(trick, context)?;
@@ -61,7 +61,7 @@ impl RiderTricks {
         let mut list_ids = Vec::new();
         for row in &trick.rows {
             if self.tick_to_agree(trick, row, context)? {
-                list_ids.push(row.list_id.clone());
+                list_ids.push(row.list_id.to_string());
             }
         }
         Ok(list_ids)
@@ -137,8 +137,7 @@ impl RiderTricks {
     }
 
     fn copy_tick(&mut self, trick: &mut TrackedTrick, context: &DecisionContext) {
-        let mut items = trick.history.iter().filter_map(|position| self.history.get(*position));
-        if items.any(HistoryItem::is_stated_landing) {
+        if self.history_of(trick).any(HistoryItem::is_stated_landing) {
             return;
         }
         let mut ticks = Vec::new();
@@ -162,7 +161,7 @@ impl RiderTricks {
         let Some(tick) = earliest_known else { return };
         // A tick that we see only now was made after the session was logged, so it must not take
         // that session's date away.
-        if tick.date != LandingDate::Unknown || self.landings_of(trick).is_empty() {
+        if tick.date != LandingDate::Unknown || !self.is_landed(trick) {
             self.add_landing(trick, &tick, context);
         }
     }
@@ -175,7 +174,7 @@ impl RiderTricks {
         if self.rows_of(trick).all(|(_, fields)| fields.status_without_history().is_none()) {
             return Ok(());
         }
-        let first_date = self.landings_of(trick).first().map(|(_, landing)| landing.date);
+        let first_date = self.first_landing_date(trick);
         for row in &trick.rows {
             let Some(fields) = self.lists.fields_at(row.location) else { continue };
             let Some(own_status) = fields.status_without_history() else { continue };

@@ -1,6 +1,7 @@
 //! Edits of a rider's lists that keep each list's array and its entries in step.
 
 use ahash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use compact_str::CompactString;
 use jiff::Timestamp;
 
 use super::{ItemLocation, RiderLists};
@@ -15,7 +16,7 @@ use crate::{
 };
 
 pub struct AddedEntry {
-    pub id: String,
+    pub id: CompactString,
     pub location: ItemLocation,
 }
 
@@ -53,7 +54,7 @@ impl RiderLists {
         now: Timestamp,
     ) -> Result<AddedEntry> {
         let entry = ListEntry::new(list_id, trick, now);
-        let id = entry.id().to_owned();
+        let id = CompactString::from(entry.id());
         self.get_mut(list_id)?.push(&entry);
         self.entry_by_id.insert(id.clone(), self.entries.len());
         let location = ItemLocation::Entry { entry: self.entries.len() };
@@ -75,7 +76,7 @@ impl RiderLists {
         }
         self.get_mut(list_id)?.remove_elements(|position, element| {
             let entry_is_removed =
-                element.entry_id.as_ref().is_some_and(|id| removed_entry_ids.contains(id));
+                element.entry_id.as_ref().is_some_and(|id| removed_entry_ids.contains(id.as_str()));
             entry_is_removed || removed_elements.contains(&position)
         });
         self.release_entries(list_id, locations);

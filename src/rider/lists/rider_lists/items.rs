@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use ahash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use compact_str::CompactString;
 
 use super::RiderLists;
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
 
 /// A trick on a list, wherever it is stored.
 pub struct ListItem<'a> {
-    pub id: Cow<'a, str>,
+    pub id: CompactString,
     pub name: Cow<'a, str>,
     pub fields: TrickFields<'a>,
     pub list: &'a List,
@@ -66,7 +67,7 @@ impl RiderLists {
                 let id = element.entry_id.unwrap_or_else(|| generated_ids.next_for(&name));
                 let location =
                     ItemLocation::Embedded { list: list_position, element: element_position };
-                items.push(ListItem { id: id.into(), name, fields, list, location });
+                items.push(ListItem { id, name, fields, list, location });
             }
         }
         for &entry in pointing_here {
@@ -130,10 +131,10 @@ impl<'a> GeneratedIds<'a> {
         Self { list_id, occurrences: HashMap::new() }
     }
 
-    fn next_for(&mut self, name: &str) -> String {
+    fn next_for(&mut self, name: &str) -> CompactString {
         let occurrence = self.occurrences.entry(name.to_owned()).or_default();
         let id = Digest::of(&[self.list_id, name, &occurrence.to_string()]).hex(12);
         *occurrence += 1;
-        id
+        id.into()
     }
 }

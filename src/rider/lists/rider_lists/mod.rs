@@ -10,6 +10,7 @@ mod items;
 mod limits;
 
 use ahash::HashMap;
+use compact_str::CompactString;
 
 pub use items::{ItemLocation, ListItem};
 
@@ -25,9 +26,9 @@ pub struct RiderLists {
     /// The entries of those lists whose tricks have been loaded.
     entries: Vec<ListEntry>,
     /// Positions in `entries`, by the entry's id.
-    entry_by_id: HashMap<String, usize>,
+    entry_by_id: HashMap<CompactString, usize>,
     /// Positions in `entries`, by the entry's `list_id`.
-    entries_by_list_id: HashMap<String, Vec<usize>>,
+    entries_by_list_id: HashMap<CompactString, Vec<usize>>,
     /// The lists and entries that had a duplicate when they were edited.
     duplicate_ids: Vec<String>,
 }
@@ -67,12 +68,9 @@ impl RiderLists {
         self.entries_by_list_id.clear();
         for (position, entry) in self.entries.iter().enumerate() {
             if entry.exists() {
-                self.entry_by_id.insert(entry.id().to_owned(), position);
+                self.entry_by_id.insert(entry.id().into(), position);
                 let list_id = entry.list_id().unwrap_or_default();
-                match self.entries_by_list_id.get_mut(&*list_id) {
-                    Some(positions) => positions.push(position),
-                    None => _ = self.entries_by_list_id.insert(list_id.into(), vec![position]),
-                }
+                self.entries_by_list_id.entry(list_id).or_default().push(position);
             }
         }
     }

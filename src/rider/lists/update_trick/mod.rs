@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     domain::{LandingDate, Result, Sport, TrickDetail, TrickStatus},
-    records::rider::{Landing, RiderSession, StoredSpot, TrickFields},
+    records::rider::{Landing, RiderSession, StoredSpot, TrickFields, TrickWords},
     rider::{
         Rider, RiderError, RiderResult, RiderWrite,
         write::{DecisionContext, Edits},
@@ -147,23 +147,24 @@ impl RiderWrite for UpdateTrick {
 
 impl UpdateTrick {
     /// A landing outlives its lists, and can still be corrected or withdrawn by its name.
-    fn landed_but_unlisted<'t, 'a>(
+    fn landed_but_unlisted<'t>(
         &self,
         tricks: &RiderTricks,
-        tracked: &'t mut TrackedTricks<'a>,
-        context: &DecisionContext<'a>,
-    ) -> Option<&'t mut TrackedTrick<'a>> {
+        tracked: &'t mut TrackedTricks,
+        context: &DecisionContext,
+    ) -> Option<&'t mut TrackedTrick> {
         let needs_row = self.list.is_some()
             || self.notes.is_some()
             || self.clip_url.is_some()
             || self.status == Some(TrickStatus::Learning);
         let TrickRef::Name(name) = &self.trick else { return None };
-        let identity = TrickIdentity::of_name(context.catalog_tricks, name, self.sport);
+        let words = TrickWords { name: name.into(), sport: self.sport, trickipedia_id: None };
+        let identity = TrickIdentity::of_words(context.catalog_tricks, &words);
         let [only] = tracked.matching(&identity)[..] else { return None };
-        if needs_row || tricks.first_landing(only).is_none() {
+        if needs_row || !tricks.is_landed(only) {
             return None;
         }
-        Some(tracked.find_or_add("", name, identity))
+        Some(tracked.find_or_add(context.catalog_tricks, "", &words))
     }
 
     /// `trick` is `None` for rows on someone else's list, which have no history.
@@ -205,10 +206,10 @@ impl UpdateTrick {
         }
 
         let first = found.first();
-        let name = first.map(|first| &first.name).or(trick.as_ref().map(|trick| &trick.name));
+        let name = first.map(|first| &*first.name).or(trick.as_ref().map(|trick| &*trick.name));
         Ok(TrickUpdated {
-            id: first.map(|first| first.row.id.clone()),
-            name: name.cloned().unwrap_or_default(),
+            id: first.map(|first| first.row.id.to_string()),
+            name: name.unwrap_or_default().to_owned(),
             person: first.and_then(|first| first.person.clone()),
             list_titles: found.into_iter().map(|found| found.list_title).collect(),
             changed: changed || before != after,
@@ -225,7 +226,7 @@ impl UpdateTrick {
         report: &LandingReport,
         context: &DecisionContext,
     ) -> Result<Option<LandingAfterUpdate>> {
-        let was_landed = tricks.first_landing(trick).is_some();
+        let was_landed = tricks.is_landed(trick);
         let is_first_report = self.landed_on.is_some() && !was_landed;
         let status = self.status.or(is_first_report.then_some(TrickStatus::Complete));
 

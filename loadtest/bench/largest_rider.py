@@ -1,0 +1,122 @@
+"""A rider who is at every limit at once, made through the tools alone."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from bench import client
+from bench.dataset import Document
+
+RIDER = "at-the-limits"
+ORDINARY_RIDER = "ordinary"
+SPOT = "The car park"
+
+# Each of these leaves just the room that the measured writes need.
+LIST_LENGTHS = (2000, 1900, 1503, *[1] * 497)
+NOTES_BYTES = 1_250_000 - 8000
+FACTS = 999
+EARLY_SESSIONS = 19_900
+# Of the tricks in the diary, these are landed and on no list, which fills the history.
+LANDED_UNLISTED = range(6000, 9300)
+TRIED_UNLISTED = range(9300, 9900)
+TRIED_LISTED = range(1900)
+
+NAME_BYTES = 120
+TRICKS_PER_CALL = 100
+NOTES_PER_CALL = 20
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Script:
+    letters: str
+    """They are repeated to fill each text to its limit."""
+    name_of: Callable[[int], str] | None = None
+
+    def text(self, number: int, length: int) -> str:
+        """Each ends in its own number, so that telling two apart takes the whole text."""
+        ending = f"x{number}"
+        return (self.letters * length)[: length - len(ending)] + ending
+
+    def title(self, number: int) -> str:
+        return self.text(number, 120)
+
+    def trick(self, number: int) -> str:
+        """Together they come to the limits on the bytes of names, in any script."""
+        if self.name_of:
+            return self.name_of(number)
+        ending = f"x{number}"
+        start = (self.letters * NAME_BYTES).encode()[: NAME_BYTES - len(ending)]
+        return start.decode(errors="ignore") + ending
+
+
+def _spins(number: int) -> str:
+    spins = (f"sw {180 * (1 + number // 13**place % 13)}" for place in range(4))
+    return " to ".join(spins).ljust(NAME_BYTES, "-")
+
+
+SCRIPTS = {
+    "Latin": Script("kickflip "),
+    "Cyrillic": Script("Олли "),
+    "Han": Script("滑板公园"),
+    "U+FDFA": Script("\ufdfa"),
+    # The grammar of trick names reads each of these almost to its end, in every sport.
+    "Near combos": Script("fs flip to bs tail to manual".ljust(NAME_BYTES, "-")),
+    # Each is a different combo of the most parts, in every sport that has spins.
+    "Combos": Script("kickflip ", _spins),
+}
+
+
+def call(url: str, tool: str, rider: str = RIDER, **arguments: object) -> Document:
+    response = client.send(url, rider, "tools/call", {"name": tool, "arguments": arguments})
+    if client.outcome_of(response) != "ok":
+        raise SystemExit(f"{tool} failed: {str(response)[:500]}")
+    result: Document = response["result"]["structuredContent"]
+    return result
+
+
+def make_common_part(url: str) -> None:
+    """All that is the same in every script: 27 years of two sessions a day, and another rider."""
+    ordinary = [{"name": "Switch Kickflip", "landed": 1}]
+    call(url, "add_trick_to_list", ORDINARY_RIDER, trick_name="Ollie", sport="skateboarding")
+    call(url, "log_session", ORDINARY_RIDER, tricks=ordinary)
+
+    call(url, "add_spot", name=SPOT, latitude=45, longitude=5)
+    today = datetime.now(UTC).date()
+    for number in range(EARLY_SESSIONS):
+        day = today - timedelta((EARLY_SESSIONS - number) // 2)
+        names = [f"Trick {(number + it) % 40}" for it in range(10 if number % 4 else 9)]
+        tricks = [{"name": name, "landed": 3, "attempts": 10} for name in names]
+        call(url, "log_session", date=day.isoformat(), spot=SPOT, minutes=60, tricks=tricks)
+
+
+def make_rest(url: str, script: Script) -> None:
+    for number in range(FACTS):
+        call(url, "remember_user_info", fact=script.text(number, 500))
+
+    starts = [0, *itertools.accumulate(LIST_LENGTHS)]
+    # The short lists come first only because that is quicker.
+    for position, (start, end) in reversed(list(enumerate(itertools.pairwise(starts)))):
+        for entries in _entries(range(start, end), script):
+            call(url, "create_tricklist", title=script.title(position), entries=entries)
+
+    for numbers, landed in ((LANDED_UNLISTED, 1), (TRIED_UNLISTED, 0), (TRIED_LISTED, 0)):
+        for batch in _batches(numbers, TRICKS_PER_CALL):
+            tricks = [{"name": script.trick(it), "landed": landed, "attempts": 5} for it in batch]
+            call(url, "log_session", spot=SPOT, tricks=tricks)
+
+
+def _entries(numbers: range, script: Script) -> Iterator[list[Document]]:
+    """All the notes are on the longest list, which is the worst case."""
+    notes = script.text(1, 2000)
+    noted_count = NOTES_BYTES // len(notes.encode()) if numbers.start == 0 else 0
+    landed = [{"name": script.trick(number), "landed_on": "2020-02-02"} for number in numbers]
+    yield from _batches([{**it, "notes": notes} for it in landed[:noted_count]], NOTES_PER_CALL)
+    yield from _batches(landed[noted_count:], TRICKS_PER_CALL)
+
+
+def _batches(items: Sequence[T], size: int) -> Iterator[list[T]]:
+    return (list(items[start : start + size]) for start in range(0, len(items), size))

@@ -1,0 +1,127 @@
+//! The words of a name, with what each means in any sport. A name with no sport is read once for
+//! every sport, so whatever does not depend on the sport is worked out only once.
+
+use std::cell::OnceCell;
+
+use compact_str::CompactString;
+
+use super::{
+    bases::{BaseId, Bases},
+    modifiers::{ModifierWord, Modifiers},
+};
+use crate::domain::{Sport, text::trick_words};
+
+pub const MAX_BASE_WORDS: usize = 4;
+
+/// The base that some words spell when they are run together, and then the one that they spell
+/// without a final "s".
+pub type SpelledBases = [Option<BaseId>; 2];
+
+pub struct Word {
+    pub text: CompactString,
+    pub modifier: Option<ModifierWord>,
+    /// What this word spells by itself, with the next, and so on.
+    bases: OnceCell<[SpelledBases; MAX_BASE_WORDS]>,
+}
+
+impl Word {
+    pub fn new(text: impl Into<CompactString>) -> Self {
+        let text = text.into();
+        Self { modifier: ModifierWord::parse(&text), text, bases: OnceCell::new() }
+    }
+}
+
+/// The words of a name, with the spellings of one word made the same.
+pub fn normal_words(name: &str) -> Option<Vec<CompactString>> {
+    let mut words = trick_words(name)?;
+    for word in &mut words {
+        match word.strip_suffix('s').unwrap_or(word) {
+            "shove" | "shuv" | "shuvit" | "shovit" => *word = "shoveit".into(),
+            _ => {}
+        }
+    }
+    words.dedup_by(|word, previous| previous == "shoveit" && matches!(word.as_str(), "it" | "its"));
+    Some(words)
+}
+
+pub fn analysed(words: &[CompactString]) -> Vec<Word> {
+    words.iter().cloned().map(Word::new).collect()
+}
+
+/// What the first `length` of the words spell. The answer is kept with the first word, so a later
+/// call for that word must not have more words after it than the first call had.
+pub fn spelled_bases(words: &[Word], length: usize, bases: &Bases) -> Option<SpelledBases> {
+    let look_up_all = || {
+        let mut joined = CompactString::default();
+        let mut all = [SpelledBases::default(); MAX_BASE_WORDS];
+        for (word, spelled) in words.iter().take_while(|word| word.text != "(").zip(&mut all) {
+            joined.push_str(&word.text);
+            let singular = joined.strip_suffix('s');
+            *spelled = [bases.id_of(&joined), singular.and_then(|key| bases.id_of(key))];
+        }
+        all
+    };
+    words.first()?.bases.get_or_init(look_up_all).get(length.checked_sub(1)?).copied()
+}
+
+/// Each way to read `words` as modifiers and then something more, with the most modifiers first.
+pub fn splits(words: &[Word], sport: Sport) -> impl Iterator<Item = (Modifiers, &[Word])> {
+    let leading = words.iter().take_while(|word| word.modifier.is_some()).count();
+    (0..=leading).rev().filter_map(move |count| {
+        let (before, base) = words.split_at(count);
+        let first = &base.first()?.text;
+        let is_misread = match before.last().map(|word| word.text.as_str()) {
+            // A back flip is a somersault, and a backside flip is a kickflip.
+            Some("back" | "front") => first.starts_with("flip"),
+            Some("cab") => first.parse::<u32>().is_err(),
+            _ => false,
+        };
+        let modifiers = Modifiers::parse(before.iter().map(|word| word.modifier), sport);
+        Some((modifiers.filter(|_| !is_misread)?, base))
+    })
+}
+
+/// The words in the form that the grammar reads, if this sport's riders say them in another.
+pub fn reworded(words: &[CompactString], sport: Sport) -> Option<Vec<CompactString>> {
+    let moved = with_bracket_first(words, sport);
+    let words = moved.as_deref().unwrap_or(words);
+    let reworded = match sport {
+        Sport::Skateboarding => without_180_before_flip(words),
+        Sport::Bmx | Sport::Scooter => with_cab_spelled_out(words),
+        _ => None,
+    };
+    reworded.or(moved)
+}
+
+/// "Kickflip (switch)" is a switch kickflip. Any other bracket stays, and is part of no trick.
+pub fn with_bracket_first(words: &[CompactString], sport: Sport) -> Option<Vec<CompactString>> {
+    let bracket = words.iter().position(|word| word == "(")?;
+    let (before, inside) = (words.get(..bracket)?, words.get(bracket + 1..)?);
+    Modifiers::parse(inside.iter().map(|word| ModifierWord::parse(word)), sport)?;
+    Some([inside, before].concat())
+}
+
+/// On a bike or a scooter, a cab is a spin out of fakie.
+fn with_cab_spelled_out(words: &[CompactString]) -> Option<Vec<CompactString>> {
+    let [size, cab, rest @ ..] = words else { return None };
+    let spin = match (size.as_str(), cab.as_str()) {
+        ("half", "cab" | "cabs") => "180",
+        ("full", "cab" | "cabs") => "360",
+        _ => return None,
+    };
+    Some([&["fakie".into(), spin.into()], rest].concat())
+}
+
+/// A flip with a side turns 180 degrees, whether or not that is said.
+fn without_180_before_flip(words: &[CompactString]) -> Option<Vec<CompactString>> {
+    let is_said = |three: &[CompactString]| {
+        let [side, spin, flip] = three else { return false };
+        spin == "180"
+            && matches!(flip.as_str(), "flip" | "kickflip" | "heel" | "heelflip")
+            && matches!(side.as_str(), "frontside" | "backside")
+    };
+    let position = words.windows(3).position(is_said)?;
+    let mut words = words.to_vec();
+    words.remove(position + 1);
+    Some(words)
+}

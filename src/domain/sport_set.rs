@@ -1,0 +1,41 @@
+//! A set of sports that is as cheap to copy and compare as one sport.
+
+use super::{Sport, Vocabulary};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct SportSet {
+    bits: u16,
+}
+
+impl SportSet {
+    pub const fn of(sports: &[Sport]) -> Self {
+        match sports {
+            [] => Self { bits: 0 },
+            [first, others @ ..] => Self::of(others).with(*first),
+        }
+    }
+
+    pub const fn with(self, sport: Sport) -> Self {
+        Self { bits: self.bits | 1 << sport as u16 }
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self { bits: self.bits | other.bits }
+    }
+
+    pub fn contains(self, sport: Sport) -> bool {
+        self.with(sport) == self
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.bits & other.bits != 0
+    }
+
+    pub fn count(self) -> usize {
+        self.bits.count_ones() as usize
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Sport> {
+        Sport::all().filter(move |sport| self.contains(*sport))
+    }
+}
