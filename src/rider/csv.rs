@@ -18,12 +18,17 @@ const HEADERS: [&str; 11] = [
     "clip",
 ];
 
+/// A file that outgrew its buffer would be copied, and room that is never used costs nothing.
+const ROOM_PER_TRICK: usize = 600;
+
 impl Rider {
     pub async fn tricks_as_csv(&self) -> Result<String> {
         let zone = self.basics().await?.zone.unwrap_or_default();
-        let mut writer = csv::Writer::from_writer(Vec::new());
+        let settled = self.read_settled_tricks(&self.session()).await?;
+        let room = settled.tracked.iter().count() * ROOM_PER_TRICK;
+        let mut writer = csv::Writer::from_writer(Vec::with_capacity(room));
         writer.write_record(HEADERS).map_err(Failure::internal)?;
-        self.visit_every_trick(|row| self.write_row(&mut writer, &row, &zone)).await?;
+        settled.visit_rows(|row| self.write_row(&mut writer, &row, &zone))?;
         let bytes = writer.into_inner().map_err(Failure::internal)?;
         let mut text = String::from_utf8(bytes).map_err(Failure::internal)?;
         // Excel takes a file for UTF-8 only if it starts with a byte-order mark.

@@ -1,8 +1,8 @@
 //! All of a rider's tricks as flat rows, for a spreadsheet.
 
-use ahash::HashMap;
+use ahash::{HashMap, HashMapExt};
 
-use super::{Rider, lists::SettledTricks};
+use super::lists::SettledTricks;
 use crate::domain::{LandingDate, Result, Sport, TrickStatus};
 
 pub struct TrickRow<'a> {
@@ -25,15 +25,11 @@ pub struct ListLabel {
     pub is_public: bool,
 }
 
-impl Rider {
+impl SettledTricks {
     /// Gives `visit` each row of each list in order, and then the landed tricks that are on no list.
-    pub async fn visit_every_trick(
-        &self,
-        mut visit: impl FnMut(TrickRow) -> Result<()>,
-    ) -> Result<()> {
-        let SettledTricks { tricks, tracked } = self.read_settled_tricks(&self.session()).await?;
-
-        let mut first_landings = HashMap::default();
+    pub fn visit_rows(&self, mut visit: impl FnMut(TrickRow) -> Result<()>) -> Result<()> {
+        let Self { tricks, tracked } = self;
+        let mut first_landings = HashMap::with_capacity(tricks.lists.loaded_count());
         for trick in tracked.iter().filter(|trick| !trick.rows.is_empty()) {
             let date = tricks.first_landing_date(trick);
             first_landings.extend(trick.rows.iter().map(|row| (row.location, date)));

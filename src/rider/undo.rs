@@ -93,8 +93,8 @@ impl RiderWrite for UndoChange {
             if undo.touches_lists() {
                 reverse_lists(&mut diary.tricks, undo, receipt.created_at(), context)?;
             }
-            let mut tracked = diary.tricks.settle(context)?;
-            diary.follow_sessions(&mut tracked, context)?;
+            let tracked = diary.tricks.settle(context)?;
+            diary.follow_sessions(tracked, context)?;
             diary.changes.push(receipt.change_to_mark_undone(context.now));
         }
         Ok(ChangeUndone { was_already_undone, action: receipt.tool(), message: receipt.message() })

@@ -41,7 +41,7 @@ impl DocumentBuf {
     /// Returns `None` for a document that is damaged in any other way.
     pub fn read(bytes: Bytes) -> Option<Self> {
         let raw = RawDocument::from_bytes(&bytes).ok()?;
-        if is_valid(RawBsonRef::Document(raw)) {
+        if packed_field::is_plain_and_valid(&bytes) || is_valid(raw.into()) {
             return Some(Self::Packed(bytes));
         }
         let Utf8Lossy(document) = Utf8Lossy::<Document>::try_from(raw.to_owned()).ok()?;
@@ -146,6 +146,33 @@ impl<'a> DocumentRef<'a> {
         match self.parent_of(path)? {
             (Self::Packed(raw), name) => packed_field::find(raw, name),
             (Self::Unpacked(document), name) => scalar_of(document.get(name)?),
+        }
+    }
+
+    /// Like [`Self::scalar`] for each of some top-level fields, in one pass.
+    pub fn scalars<const N: usize>(self, names: [&str; N]) -> [Option<RawBsonRef<'a>>; N] {
+        match self {
+            Self::Packed(raw) => packed_field::find_each(raw, names),
+            Self::Unpacked(_) => names.map(|name| self.scalar(name)),
+        }
+    }
+
+    /// The documents inside the one that a top-level field holds, each with its name there.
+    pub fn named_documents(self, field: &str) -> Vec<(&'a str, Self)> {
+        match self {
+            Self::Packed(raw) => {
+                let outer = packed_field::find(raw, field).and_then(RawBsonRef::as_document);
+                let fields = outer.into_iter().flatten().flatten();
+                fields
+                    .filter_map(|(name, it)| Some((name.as_str(), Self::Packed(it.as_document()?))))
+                    .collect()
+            }
+            Self::Unpacked(document) => {
+                let fields = document.get_document(field).into_iter().flatten();
+                fields
+                    .filter_map(|(name, it)| Some((name.as_str(), it.as_document()?.into())))
+                    .collect()
+            }
         }
     }
 
@@ -254,6 +281,7 @@ mod tests {
             "name": 360,
             "many": [{ "name": "Ollie" }, "text", [1]],
             "one": { "name": "Nollie" },
+            "by_name": { "first": { "n": 1 }, "second": 2 },
             "none": null,
         };
         let packed = DocumentBuf::packed(document.clone());
@@ -273,6 +301,9 @@ mod tests {
             assert_eq!(names("many"), [Some("Ollie".into()), None, None]);
             assert_eq!(names("one"), [Some("Nollie".into())]);
             assert_eq!(names("none"), []);
+            assert_eq!(view.scalars(["name", "absent"]), [Some(360.into()), None]);
+            let [(name, inner)] = view.named_documents("by_name")[..] else { panic!() };
+            assert_eq!((name, inner.integer("n")), ("first", Some(1)));
             assert!(view.contains_key("none") && !view.contains_key("absent"));
             assert_eq!(*view.to_document(), document);
         }

@@ -48,7 +48,7 @@ impl KeyQuery {
     pub fn part<D: Fields + Clone>(
         collection: &CollectionSpec,
         queries: &[Self],
-        documents: Vec<D>,
+        mut documents: Vec<D>,
     ) -> Vec<Vec<D>> {
         // A document is looked up by its id if the queries have ids, and otherwise by its owner.
         let by_id = queries.iter().all(|query| query.ids.is_some());
@@ -63,24 +63,29 @@ impl KeyQuery {
             }
         }
 
-        let usual_length = documents.len() / queries.len().max(1);
-        let mut parts: Vec<_> = queries.iter().map(|_| Vec::with_capacity(usual_length)).collect();
-        for document in documents {
+        let askers_of = |document: &D| {
             let owner = document.compact_id(collection.owner_field);
-            let id = if by_id { document.compact_id("_id") } else { None };
-            let key = if by_id { &id } else { &owner };
-            let askers = key.as_deref().and_then(|key| askers_by_key.get(key));
-            let may_have_it = |position: &&usize| {
-                !by_id || queries.get(**position).is_some_and(|it| it.allows(owner.as_deref()))
-            };
-            let mut askers = askers.into_iter().flatten().filter(may_have_it);
-            let Some(&first) = askers.next() else { continue };
-            for other in askers {
-                parts.get_mut(*other).into_iter().for_each(|part| part.push(document.clone()));
+            let key = if by_id { document.compact_id("_id") } else { owner.clone() };
+            let askers = key.and_then(|key| askers_by_key.get(key.as_str()));
+            askers.into_iter().flatten().copied().filter(move |position| {
+                !by_id || queries.get(*position).is_some_and(|it| it.allows(owner.as_deref()))
+            })
+        };
+
+        // The first query keeps the vector, because a large one comes alone.
+        let mut parts: Vec<Vec<D>> = queries.iter().map(|_| Vec::new()).collect();
+        documents.retain(|document| {
+            let mut is_for_first = false;
+            for position in askers_of(document) {
+                match parts.get_mut(position) {
+                    Some(part) if position > 0 => part.push(document.clone()),
+                    _ => is_for_first = true,
+                }
             }
-            if let Some(part) = parts.get_mut(first) {
-                part.push(document);
-            }
+            is_for_first
+        });
+        if let Some(first) = parts.first_mut() {
+            *first = documents;
         }
         parts
     }

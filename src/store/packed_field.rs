@@ -1,32 +1,91 @@
-//! Finds one field in a packed document.
+//! Steps through the fields of a packed document.
 //!
-//! `RawDocument::get` checks every name and length that it passes, which took a third of the time
-//! to read a rider's lists. Ours have been checked once already, so this only steps over them.
+//! The library checks every name and length each time that it passes them, which took a third of
+//! the time to read a rider's lists. This checks them once, and leaves the rarer types to it.
 
 use bson::{DateTime, RawBsonRef, RawDocument, oid::ObjectId, spec::ElementType};
+use simdutf8::basic::from_utf8;
 
 /// A document begins with its length, and so does a text.
 const LENGTH_BYTES: usize = 4;
 
-pub fn find<'a>(document: &'a RawDocument, name: &str) -> Option<RawBsonRef<'a>> {
-    let mut rest = document.as_bytes().get(LENGTH_BYTES..)?;
-    loop {
-        // The byte that ends a document is no type.
-        let (tag, after_tag) = rest.split_first()?;
-        let kind = ElementType::from(*tag)?;
-        let name_length = after_tag.iter().position(|byte| *byte == 0)?;
-        let value = after_tag.get(name_length + 1..)?;
-        let Some(value_length) = length_of(kind, value) else { break };
-        if after_tag.get(..name_length)? == name.as_bytes() {
-            let Some(found) = read(kind, value.get(..value_length)?) else { break };
-            return Some(found);
-        }
-        rest = value.get(value_length..)?;
-    }
-    // The library knows the rarer types.
-    document.get(name).ok()?
+struct Field<'a> {
+    kind: ElementType,
+    name: &'a [u8],
+    value: &'a [u8],
 }
 
+/// It stops at the document's end, or else at a field of a rare type or with a wrong length.
+struct CommonFields<'a> {
+    rest: &'a [u8],
+}
+
+impl<'a> CommonFields<'a> {
+    fn of(document: &'a [u8]) -> Self {
+        Self { rest: document.get(LENGTH_BYTES..).unwrap_or_default() }
+    }
+
+    fn is_at_end(&self) -> bool {
+        matches!(self.rest, [0])
+    }
+}
+
+impl<'a> Iterator for CommonFields<'a> {
+    type Item = Field<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Field<'a>> {
+        // The byte that ends a document is no type.
+        let (tag, after_tag) = self.rest.split_first()?;
+        let kind = ElementType::from(*tag)?;
+        let (name, after_name) = after_tag.split_at(after_tag.iter().position(|byte| *byte == 0)?);
+        let from_value = after_name.get(1..)?;
+        let (value, rest) = from_value.split_at_checked(length_of(kind, from_value)?)?;
+        self.rest = rest;
+        Some(Field { kind, name, value })
+    }
+}
+
+pub fn find<'a>(document: &'a RawDocument, name: &str) -> Option<RawBsonRef<'a>> {
+    let mut fields = CommonFields::of(document.as_bytes());
+    let found = fields.find(|field| field.name == name.as_bytes());
+    if found.is_none() && fields.is_at_end() {
+        return None;
+    }
+    found.and_then(|field| field.read()).or_else(|| document.get(name).ok()?)
+}
+
+/// Like [`find`] for each of the names, in one pass.
+pub fn find_each<'a, const N: usize>(
+    document: &'a RawDocument,
+    names: [&str; N],
+) -> [Option<RawBsonRef<'a>>; N] {
+    let mut values = [None; N];
+    let mut fields = CommonFields::of(document.as_bytes());
+    for field in &mut fields {
+        for (name, value) in names.iter().zip(&mut values) {
+            if field.name == name.as_bytes() && value.is_none() {
+                *value = field.read().or_else(|| document.get(name).ok()?);
+            }
+        }
+    }
+    if fields.is_at_end() { values } else { names.map(|name| find(document, name)) }
+}
+
+/// Whether the document has only common types, and is sound throughout.
+pub fn is_plain_and_valid(document: &[u8]) -> bool {
+    let is_valid = |field: Field| {
+        let has_valid_value = match field.kind {
+            ElementType::EmbeddedDocument | ElementType::Array => is_plain_and_valid(field.value),
+            _ => field.read().is_some(),
+        };
+        has_valid_value && (field.name.is_ascii() || from_utf8(field.name).is_ok())
+    };
+    let mut fields = CommonFields::of(document);
+    fields.all(is_valid) && fields.is_at_end()
+}
+
+#[inline]
 fn length_of(kind: ElementType, value: &[u8]) -> Option<usize> {
     let stated = || Some(u32::from_le_bytes(*value.first_chunk()?) as usize);
     match kind {
@@ -35,23 +94,31 @@ fn length_of(kind: ElementType, value: &[u8]) -> Option<usize> {
         ElementType::Int32 => Some(4),
         ElementType::Int64 | ElementType::Double | ElementType::DateTime => Some(8),
         ElementType::ObjectId => Some(12),
-        ElementType::String => Some(LENGTH_BYTES + stated()?),
+        ElementType::String => LENGTH_BYTES.checked_add(stated()?),
         ElementType::EmbeddedDocument | ElementType::Array => stated(),
         _ => None,
     }
 }
 
-fn read(kind: ElementType, value: &[u8]) -> Option<RawBsonRef<'_>> {
-    match kind {
-        ElementType::String => {
-            let (_nul, text) = value.get(LENGTH_BYTES..)?.split_last()?;
-            Some(simdutf8::basic::from_utf8(text).ok()?.into())
-        }
-        ElementType::ObjectId => Some(ObjectId::from_bytes(*value.first_chunk()?).into()),
-        ElementType::DateTime => {
-            Some(DateTime::from_millis(i64::from_le_bytes(*value.first_chunk()?)).into())
-        }
-        _ => None,
+impl<'a> Field<'a> {
+    /// Returns `None` for an array, and for a value that is damaged.
+    #[inline]
+    fn read(&self) -> Option<RawBsonRef<'a>> {
+        let eight_bytes = || self.value.first_chunk().copied();
+        Some(match (self.kind, self.value) {
+            (ElementType::String, [_, _, _, _, text @ .., 0]) => from_utf8(text).ok()?.into(),
+            (ElementType::ObjectId, id) => ObjectId::from_bytes(*id.first_chunk()?).into(),
+            (ElementType::DateTime, _) => {
+                DateTime::from_millis(i64::from_le_bytes(eight_bytes()?)).into()
+            }
+            (ElementType::Boolean, [byte @ (0 | 1)]) => (*byte == 1).into(),
+            (ElementType::Int32, number) => i32::from_le_bytes(*number.first_chunk()?).into(),
+            (ElementType::Int64, _) => i64::from_le_bytes(eight_bytes()?).into(),
+            (ElementType::Double, _) => f64::from_le_bytes(eight_bytes()?).into(),
+            (ElementType::Null, _) => RawBsonRef::Null,
+            (ElementType::EmbeddedDocument, bytes) => RawDocument::from_bytes(bytes).ok()?.into(),
+            _ => return None,
+        })
     }
 }
 
@@ -81,9 +148,31 @@ mod tests {
             for second in &values {
                 let document: Document = doc! { "ab": first, "a": second, "": first };
                 let raw = RawDocumentBuf::try_from(&document).unwrap();
-                for name in ["ab", "a", "", "b"] {
-                    assert_eq!(find(&raw, name), raw.get(name).unwrap(), "{name} in {document}");
-                }
+                let names = ["ab", "a", "", "b"];
+                let expected = names.map(|name| raw.get(name).unwrap());
+                assert_eq!(names.map(|name| find(&raw, name)), expected, "{document}");
+                assert_eq!(find_each(&raw, names), expected, "{document}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_damage_passes_that_the_library_would_find() {
+        let document = doc! {
+            "_id": ObjectId::new(),
+            "näme": "Ollié",
+            "tricks": [{ "checked": true, "n": 1, "none": null }, ""],
+            "at": DateTime::from_millis(1),
+        };
+        let sound = document.to_vec().unwrap();
+        assert!(is_plain_and_valid(&sound));
+
+        for position in LENGTH_BYTES..sound.len() {
+            for byte in 0..=u8::MAX {
+                let mut bytes = sound.clone();
+                bytes[position] = byte;
+                let is_read = Document::from_reader(bytes.as_slice()).is_ok();
+                assert!(is_read || !is_plain_and_valid(&bytes), "{byte} at {position}");
             }
         }
     }

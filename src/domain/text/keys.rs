@@ -3,14 +3,16 @@
 //! A write acts on whatever has the same key, so a key drops only what cannot change the meaning:
 //! case, accents, spacing and punctuation. Around numbers, punctuation does change the meaning.
 
+use std::borrow::Cow;
+
 use super::{
-    tokens::{CharClass, TextToken, Tokens, expand_slang, fold, without_apostrophes},
+    tokens::{CharClass, TextToken, Tokens, expand_slang, fold},
     wording,
 };
 
 /// The key of a list's title, or of any other name that is not a trick's.
 pub fn title_key(title: &str) -> String {
-    key(title, |token, _| token.text)
+    key(title, |token, _| token.word())
 }
 
 /// The key of a trick's name. Unlike [`title_key`], it spells out bs, fs and sw.
@@ -23,7 +25,7 @@ pub fn place_key(name: &str) -> String {
     let folded = fold(name);
     let mut key = String::with_capacity(folded.len());
     for word in Tokens::new(&folded).filter_map(place_word) {
-        key.push_str(&without_apostrophes(word));
+        key.push_str(&word);
     }
     key
 }
@@ -31,24 +33,21 @@ pub fn place_key(name: &str) -> String {
 /// The words that [`place_key`] runs together.
 pub fn place_words(name: &str) -> Vec<String> {
     let folded = fold(name);
-    Tokens::new(&folded)
-        .filter_map(place_word)
-        .map(|word| without_apostrophes(word).into())
-        .collect()
+    Tokens::new(&folded).filter_map(place_word).map(Cow::into_owned).collect()
 }
 
-fn place_word(token: TextToken<'_>) -> Option<&str> {
+fn place_word(token: TextToken<'_>) -> Option<Cow<'_, str>> {
     match token.text {
         _ if token.class == CharClass::Symbol => None,
-        "saint" | "sankt" => Some("st"),
-        "sainte" => Some("ste"),
-        "mount" => Some("mt"),
-        "fort" => Some("ft"),
-        word => Some(word),
+        "saint" | "sankt" => Some("st".into()),
+        "sainte" => Some("ste".into()),
+        "mount" => Some("mt".into()),
+        "fort" => Some("ft".into()),
+        _ => Some(token.word()),
     }
 }
 
-fn key(name: &str, spell: for<'a> fn(TextToken<'a>, &mut Tokens<'a>) -> &'a str) -> String {
+fn key(name: &str, spell: for<'a> fn(TextToken<'a>, &mut Tokens<'a>) -> Cow<'a, str>) -> String {
     let folded = fold(name);
     let mut key = String::with_capacity(folded.len());
     let mut tokens = Tokens::new(&folded);
@@ -65,9 +64,9 @@ fn key(name: &str, spell: for<'a> fn(TextToken<'a>, &mut Tokens<'a>) -> &'a str)
         if token.class == CharClass::Digit {
             key.push_str(sign(token, previous.is_none()));
         }
-        match spell(token, &mut tokens) {
+        match &*spell(token, &mut tokens) {
             "5050" => key.push_str("50-50"),
-            text => key.push_str(&without_apostrophes(text)),
+            text => key.push_str(text),
         }
         if token.class == CharClass::Digit && !is_in_quotes {
             key.push_str(length_unit(tokens.rest()));

@@ -33,6 +33,14 @@ pub struct TextToken<'a> {
     pub text: &'a str,
     /// The spaces and punctuation between the previous token and this one.
     pub gap_before: &'a str,
+    has_apostrophe: bool,
+}
+
+impl<'a> TextToken<'a> {
+    /// "Sam's" and "sams" are one word.
+    pub fn word(self) -> Cow<'a, str> {
+        if self.has_apostrophe { self.text.replace('\'', "").into() } else { self.text.into() }
+    }
 }
 
 /// The tokens of a text that has been through [`fold`].
@@ -59,14 +67,19 @@ impl<'a> Iterator for Tokens<'a> {
         let mut characters = self.rest.char_indices();
         let (start, class) =
             characters.find_map(|(offset, character)| Some((offset, class_of(character)?)))?;
-        let continues = |character| {
-            class_of(character) == Some(class) || (class == CharClass::Letter && character == '\'')
-        };
         let (gap_before, from_token) = self.rest.split_at(start);
-        let length = from_token.find(|character| !continues(character));
-        let (text, rest) = from_token.split_at(length.unwrap_or(from_token.len()));
+        let is_plain_letter = |byte: &u8| class == CharClass::Letter && byte.is_ascii_lowercase();
+        let plain_length = from_token.bytes().take_while(is_plain_letter).count();
+
+        let mut has_apostrophe = false;
+        let rest = from_token.get(plain_length..)?.trim_start_matches(|character| {
+            let is_apostrophe = class == CharClass::Letter && character == '\'';
+            has_apostrophe |= is_apostrophe;
+            is_apostrophe || class_of(character) == Some(class)
+        });
         self.rest = rest;
-        Some(TextToken { class, text, gap_before })
+        let text = from_token.get(..from_token.len() - rest.len())?;
+        Some(TextToken { class, text, gap_before, has_apostrophe })
     }
 }
 
@@ -160,11 +173,6 @@ pub fn fold(text: &str) -> String {
     if is_composed { folded } else { folded.nfc().collect() }
 }
 
-/// "Sam's" and "sams" are one word.
-pub fn without_apostrophes(word: &str) -> Cow<'_, str> {
-    if word.bytes().any(|byte| byte == b'\'') { word.replace('\'', "").into() } else { word.into() }
-}
-
 fn push_decomposed(folded: &mut String, character: char) {
     let mut part_count = 0;
     let mut is_unchanged = true;
@@ -217,18 +225,18 @@ fn push_plain(folded: &mut String, character: char) {
 
 /// Spells out "bs", "f/s" and their like. It takes the "s" from `following` if that is a token of
 /// its own. "B's" is somebody's, and is not slang.
-pub fn expand_slang<'a>(token: TextToken<'a>, following: &mut Tokens<'a>) -> &'a str {
+pub fn expand_slang<'a>(token: TextToken<'a>, following: &mut Tokens<'a>) -> Cow<'a, str> {
     let mut takes_an_s = || {
         let is_next = following.clone().next().is_some_and(|next| next.text == "s");
         is_next && following.next().is_some()
     };
     match token.text {
-        "bs" => "backside",
-        "fs" => "frontside",
-        "sw" => "switch",
-        "b" if takes_an_s() => "backside",
-        "f" if takes_an_s() => "frontside",
-        other => other,
+        "bs" => "backside".into(),
+        "fs" => "frontside".into(),
+        "sw" => "switch".into(),
+        "b" if takes_an_s() => "backside".into(),
+        "f" if takes_an_s() => "frontside".into(),
+        _ => token.word(),
     }
 }
 

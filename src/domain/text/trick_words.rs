@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 
-use super::tokens::{CharClass, Tokens, expand_slang, fold, without_apostrophes};
+use super::tokens::{CharClass, Tokens, expand_slang, fold};
 
 /// A longer name is a sentence, and is not worth parsing.
 const MAX_WORDS: usize = 12;
@@ -12,7 +12,8 @@ const MAX_BYTES: usize = 160;
 /// every way to join two tricks is "to", and an opening bracket is a word of its own.
 ///
 /// Returns `None` if the words would lose some of the meaning, as they would of "ollie, kickflip".
-pub fn trick_words(name: &str) -> Option<Vec<CompactString>> {
+/// It gives up as well at a first word with which no name `may_begin`.
+pub fn trick_words(name: &str, may_begin: impl Fn(&str) -> bool) -> Option<Vec<CompactString>> {
     if name.len() > MAX_BYTES {
         return None;
     }
@@ -35,11 +36,12 @@ pub fn trick_words(name: &str) -> Option<Vec<CompactString>> {
         if token.gap_before.contains('(') {
             words.push("(".into());
         }
-        match expand_slang(token, &mut tokens) {
+        match &*expand_slang(token, &mut tokens) {
             "+" | "→" | "into" => words.push("to".into()),
             _ if token.class == CharClass::Symbol => return None,
             "5050" => words.push("50-50".into()),
-            word => words.push(without_apostrophes(word).into()),
+            word if words.is_empty() && !may_begin(word) => return None,
+            word => words.push(word.into()),
         }
     }
     Some(words)

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashSet, sync::LazyLock};
 
 use frostem::{Algorithm, Stemmer};
 
-use super::tokens::{CharClass, Tokens, expand_slang, fold, without_apostrophes};
+use super::tokens::{CharClass, Tokens, expand_slang, fold};
 
 /// Anything longer is not a word, nor the words of a name run together.
 const MAX_STEMMED_BYTES: usize = 64;
@@ -18,9 +18,9 @@ pub fn words(text: &str) -> Vec<String> {
         if token.class == CharClass::Symbol {
             continue;
         }
-        match expand_slang(token, &mut tokens) {
+        match &*expand_slang(token, &mut tokens) {
             "5050" => words.extend(["50".to_owned(), "50".to_owned()]),
-            word => words.push(without_apostrophes(word).into()),
+            word => words.push(word.into()),
         }
     }
     words

@@ -48,7 +48,8 @@ pub type SubjectId = usize;
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DiarySummary {
     /// A subject that no session has any more leaves a gap, so that the others keep their ids.
-    pub subjects: Vec<Option<SubjectSummary>>,
+    /// They are boxed, or adding one would copy thousands. The stored form does not show it.
+    pub subjects: Vec<Option<Box<SubjectSummary>>>,
 }
 
 /// Something that sessions are counted by.
@@ -138,25 +139,28 @@ impl IndexPart {
         data.ok_or_else(|| Failure::internal("a diary's index is damaged"))
     }
 
-    /// What makes the store hold `data` under `id` in place of the `stored` part, or else no part.
+    /// What makes the store hold `data` under `id`, or else no part.
     pub fn change(
-        stored: Option<Self>,
         rider: &RiderId,
         id: &str,
+        is_stored: bool,
         data: Option<&impl Serialize>,
     ) -> Result<Option<Change>> {
-        let Some(data) = data else { return Ok(stored.and_then(Self::into_deletion)) };
+        let collection = IndexPartKind::COLLECTION.spec();
+        let keys = doc! { "_id": id_value(id), "rider": rider.as_str() };
+        let Some(data) = data else {
+            return Ok(is_stored.then(|| Change::delete(collection, keys)));
+        };
         let bytes = postcard::to_stdvec(data).map_err(Failure::internal)?;
         let data = Binary { subtype: BinarySubtype::Generic, bytes };
 
-        // A summary can be a megabyte, so the old data is neither copied nor compared.
-        let keys = doc! { "_id": id_value(id), "rider": rider.as_str() };
         let mut document = keys.clone();
         document.insert("data", data);
-        let collection = IndexPartKind::COLLECTION.spec();
-        Ok(Some(match stored {
-            Some(_) => Change::update(collection, keys, document),
-            None => Change::insert(collection, document),
+        // A summary can be a megabyte, so the old data is neither kept nor compared.
+        Ok(Some(if is_stored {
+            Change::update(collection, keys, document)
+        } else {
+            Change::insert(collection, document)
         }))
     }
 }

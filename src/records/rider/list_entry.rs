@@ -75,9 +75,8 @@ impl<'a> TrickFields<'a> {
         scalar_text(self.document.scalar("name")?)
     }
 
-    /// The name is passed in, because a row may have to take it from elsewhere.
-    pub fn words(self, name: Cow<'a, str>) -> TrickWords<'a> {
-        TrickWords::read(name, self.document)
+    pub fn words(self) -> TrickWords<'a> {
+        TrickWords::read(self.document)
     }
 
     /// The app has stored `checked` as a status word, as a boolean, and as the text "true".
@@ -118,8 +117,8 @@ impl<'a> TrickFields<'a> {
 
     /// The size of [`Self::details`], without copying them.
     pub fn details_bytes(self) -> usize {
-        let bytes_of = |detail| self.document.text(field_of(detail)).map_or(0, |text| text.len());
-        bytes_of(TrickDetail::Notes) + bytes_of(TrickDetail::Clip)
+        let details = self.document.scalars([TrickDetail::Notes, TrickDetail::Clip].map(field_of));
+        details.into_iter().flatten().filter_map(scalar_text).map(|text| text.len()).sum()
     }
 
     /// `None` unless the row is ticked. The app can untick it without knowing of our date.

@@ -15,7 +15,7 @@ use crate::{
         edit::{edit_items, set_or_remove, value_at},
         record::{Record, RecordKind},
     },
-    store::{Fields, NestedFields, date_value, text_of},
+    store::{DocumentRef, Fields, NestedFields, date_value, text_of},
 };
 
 const FACTS: &str = "memory.knownFacts";
@@ -124,18 +124,14 @@ impl Profile {
     }
 
     /// Each comes with its fact's id.
-    pub fn fact_details(&self) -> Vec<(String, FactDetails)> {
-        let Some(Bson::Document(all)) = self.view().value(FACT_DETAILS) else { return Vec::new() };
-        let read = |(fact_id, stored): (String, Bson)| {
-            let stored = stored.as_document()?;
-            let details = FactDetails {
-                saved_at: stored.instant("savedAt"),
-                kind: stored.text("kind").and_then(|kind| FactKind::parse(&kind)),
-                until: stored.text("until").and_then(|day| Day::parse(&day)),
-            };
-            Some((fact_id, details))
+    pub fn fact_details(&self) -> impl Iterator<Item = (&str, FactDetails)> {
+        let read = |stored: DocumentRef| FactDetails {
+            saved_at: stored.instant("savedAt"),
+            kind: stored.text("kind").and_then(|kind| FactKind::parse(&kind)),
+            until: stored.text("until").and_then(|day| Day::parse(&day)),
         };
-        all.into_iter().filter_map(read).collect()
+        let all = self.view().named_documents(FACT_DETAILS).into_iter();
+        all.map(move |(fact_id, stored)| (fact_id, read(stored)))
     }
 
     pub fn set_fact_details(&mut self, fact_id: &str, details: FactDetails) {

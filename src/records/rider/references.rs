@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     domain::{LandingDate, Sport, Vocabulary, Zone},
-    store::{DocumentRef, Fields, date_value},
+    store::{DocumentRef, Fields, date_value, scalar_id, scalar_text},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,8 +23,7 @@ pub struct StoredTrick {
 
 impl StoredTrick {
     pub(super) fn read(document: &impl Fields) -> Self {
-        let name = document.text("name").unwrap_or_default();
-        let TrickWords { name, sport, trickipedia_id } = TrickWords::read(name, document.view());
+        let TrickWords { name, sport, trickipedia_id } = TrickWords::read(document.view());
         Self { name: name.into(), sport, trickipedia_id: trickipedia_id.map(String::from) }
     }
 
@@ -49,9 +48,14 @@ pub struct TrickWords<'a> {
 }
 
 impl<'a> TrickWords<'a> {
-    pub(super) fn read(name: Cow<'a, str>, document: DocumentRef<'a>) -> Self {
-        let trickipedia_id = document.compact_id("trickipediaId");
-        Self { name, sport: read_sport(&document), trickipedia_id }
+    /// The name is empty if the document has none.
+    pub(super) fn read(document: DocumentRef<'a>) -> Self {
+        let [name, sport, id] = document.scalars(["name", "sport", "trickipediaId"]);
+        Self {
+            name: name.and_then(scalar_text).unwrap_or_default(),
+            sport: sport.and_then(scalar_text).and_then(|sport| Sport::parse(&sport)),
+            trickipedia_id: id.and_then(scalar_id),
+        }
     }
 }
 

@@ -111,7 +111,7 @@ impl HistoryItem {
     }
 
     pub fn words(&self) -> TrickWords<'_> {
-        TrickWords::read(self.buffer().text("name").unwrap_or_default(), self.view())
+        TrickWords::read(self.view())
     }
 
     pub fn name_bytes(&self) -> usize {

@@ -98,11 +98,15 @@ impl UndoData {
 
     /// Like [`Self::reverse_lists`], for another collection that is undone with the lists.
     pub fn reverse_among<K: RecordKind>(&self, records: &mut Vec<Record<K>>) -> Option<()> {
-        let by_id: HashMap<_, _> = records.iter().map(Record::id).zip(0_usize..).collect();
-        let steps = self.steps_in(K::COLLECTION);
-        let steps: Vec<_> = steps.map(|step| (step, by_id.get(&*step.id).copied())).collect();
-        drop(by_id);
-        for (step, position) in steps {
+        let mut positions: HashMap<&str, Option<usize>> =
+            self.steps_in(K::COLLECTION).map(|step| (step.id.as_str(), None)).collect();
+        for (position, record) in records.iter().enumerate() {
+            if let Some(found) = positions.get_mut(record.id()) {
+                *found = Some(position);
+            }
+        }
+        for step in self.steps_in(K::COLLECTION) {
+            let position = positions.get(step.id.as_str()).copied().flatten();
             let record = position.and_then(|position| records.get_mut(position));
             match step.reversal(record.as_deref().map(Record::view))? {
                 Reversal::Restore(document) => records.push(Record::inserted(document)),

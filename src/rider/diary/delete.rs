@@ -69,8 +69,8 @@ impl RiderWrite for DeleteSession {
         records: &mut DeleteSessionRecords,
         context: &DecisionContext,
     ) -> RiderResult<SessionDeleted> {
-        let mut tracked = records.diary.tricks.catch_up(context)?;
-        let effects = records.diary.follow_sessions(&mut tracked, context)?;
+        let tracked = records.diary.tricks.catch_up(context)?;
+        let effects = records.diary.follow_sessions(tracked, context)?;
         Ok(SessionDeleted { session: records.deleted.clone(), effects })
     }
 }

@@ -22,7 +22,7 @@ const MAX_ROWS_OF_LIGHT_CALL: usize = 2_000;
 pub struct DiaryIndex {
     rider_id: RiderId,
     pub summary: DiarySummary,
-    summary_part: Option<IndexPart>,
+    is_summary_stored: bool,
     /// The months that have been read, with their documents if they have a session. Decoded, they
     /// take several times the memory, so that is done only while one is in use.
     months: BTreeMap<Month, Option<IndexPart>>,
@@ -35,7 +35,7 @@ impl DiaryIndex {
             rider_id: rider_id.clone(),
             summary: DiarySummary::default(),
             months: BTreeMap::new(),
-            summary_part: None,
+            is_summary_stored: false,
             edited_months: BTreeMap::new(),
         }
     }
@@ -44,8 +44,8 @@ impl DiaryIndex {
     pub async fn read(session: &RiderSession, rider: &Rider, months: &[Month]) -> Result<Self> {
         let mut index = Self::empty(&rider.id);
         let summary_id = IndexPart::summary_id(&rider.id);
-        index.summary_part = index.read_parts(session, months, Some(summary_id)).await?;
-        if let Some(part) = &index.summary_part {
+        if let Some(part) = index.read_parts(session, months, Some(summary_id)).await? {
+            index.is_summary_stored = true;
             index.summary = part.data()?;
         }
         Ok(index)
@@ -130,7 +130,7 @@ impl DiaryIndex {
 
     /// What makes the store hold the index as it is now. No month can be read afterwards.
     pub fn take_changes(&mut self) -> Result<Vec<Change>> {
-        let mut months = std::mem::take(&mut self.months);
+        let months = std::mem::take(&mut self.months);
         let mut changes = Vec::new();
         if self.edited_months.is_empty() {
             return Ok(changes);
@@ -138,16 +138,12 @@ impl DiaryIndex {
         for (month, rows) in std::mem::take(&mut self.edited_months) {
             let id = IndexPart::month_id(&self.rider_id, month);
             let data = (!rows.is_empty()).then_some(&rows);
-            changes.extend(IndexPart::change(
-                months.remove(&month).flatten(),
-                &self.rider_id,
-                &id,
-                data,
-            )?);
+            let is_stored = months.get(&month).is_some_and(Option::is_some);
+            changes.extend(IndexPart::change(&self.rider_id, &id, is_stored, data)?);
         }
         let id = IndexPart::summary_id(&self.rider_id);
         let data = (self.summary.session_count() > 0).then_some(&self.summary);
-        changes.extend(IndexPart::change(self.summary_part.take(), &self.rider_id, &id, data)?);
+        changes.extend(IndexPart::change(&self.rider_id, &id, self.is_summary_stored, data)?);
         Ok(changes)
     }
 }

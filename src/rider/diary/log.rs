@@ -113,7 +113,7 @@ impl RiderWrite for LogSession {
         if records.day.is_future(context.now) {
             return Err(RiderError::SessionInFuture);
         }
-        let mut tracked = records.diary.tricks.catch_up(context)?;
+        let tracked = records.diary.tricks.catch_up(context)?;
         let (session, mut unlinked) = self.to_session(records, &tracked, context)?;
         unlinked.retain(|name| !name.is_linked);
 
@@ -132,7 +132,7 @@ impl RiderWrite for LogSession {
             diary.changes.extend(DiarySession::new(context.rider_id, &session).into_change());
         }
 
-        let effects = diary.follow_sessions(&mut tracked, context)?;
+        let effects = diary.follow_sessions(tracked, context)?;
         let spot_candidates = records.spot.candidates.clone();
         Ok(SessionLogged { session, is_new, replaced, effects, unlinked, spot_candidates })
     }

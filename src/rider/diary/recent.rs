@@ -63,7 +63,7 @@ impl DiaryIndex {
         }
         sports.sort_by_key(|(last_day, _)| std::cmp::Reverse(*last_day));
 
-        let mut tricks = Vec::new();
+        let mut tricks = Vec::with_capacity(self.summary.subjects.len());
         for (id, trick, last_ridden_on) in self.summary.into_tricks() {
             let form = forms.remove(&id).unwrap_or_default();
             tricks.push((trick, RecentForm { last_ridden_on, ..form }));

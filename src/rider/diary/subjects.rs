@@ -96,10 +96,10 @@ impl DiarySummary {
         let line =
             SubjectSummary { subject, years: Vec::new(), last_day: None, first_landing: None };
         if let Some((id, gap)) = self.subjects.iter_mut().enumerate().find(|(_, it)| it.is_none()) {
-            *gap = Some(line);
+            *gap = Some(line.into());
             return id;
         }
-        self.subjects.push(Some(line));
+        self.subjects.push(Some(line.into()));
         self.subjects.len() - 1
     }
 }

@@ -69,11 +69,11 @@ impl IndexRow {
 
 impl DiarySummary {
     pub fn get(&self, id: SubjectId) -> Option<&SubjectSummary> {
-        self.subjects.get(id)?.as_ref()
+        self.subjects.get(id)?.as_deref()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (SubjectId, &SubjectSummary)> {
-        self.subjects.iter().enumerate().filter_map(|(id, line)| Some((id, line.as_ref()?)))
+        self.subjects.iter().enumerate().filter_map(|(id, line)| Some((id, line.as_deref()?)))
     }
 
     pub fn tricks(&self) -> impl Iterator<Item = (SubjectId, &StoredTrick)> {
@@ -155,7 +155,7 @@ impl DiarySummary {
 
     /// Gives up all but the tricks' words, each with the last day on which it was ridden.
     pub fn into_tricks(self) -> impl Iterator<Item = (SubjectId, StoredTrick, Option<Day>)> {
-        self.subjects.into_iter().enumerate().filter_map(|(id, line)| match line? {
+        self.subjects.into_iter().enumerate().filter_map(|(id, line)| match *line? {
             SubjectSummary { subject: Subject::Trick(trick), last_day, .. } => {
                 Some((id, trick, last_day))
             }
@@ -165,7 +165,7 @@ impl DiarySummary {
 
     /// For each trick, the first session in which it was landed.
     pub fn first_landings(&self) -> Vec<(&StoredTrick, Landing)> {
-        let mut landings = Vec::new();
+        let mut landings = Vec::with_capacity(self.subjects.len());
         for (_, line) in self.iter() {
             if let (Subject::Trick(trick), Some(first)) = (&line.subject, &line.first_landing) {
                 landings.push((trick, self.landing_in(&first.position, first.spot)));

@@ -69,18 +69,28 @@ impl DiaryRecords {
     /// Makes everything else follow the sessions. `tracked` is what settling last returned.
     pub fn follow_sessions(
         &mut self,
-        tracked: &mut TrackedTricks,
+        tracked: TrackedTricks,
         context: &DecisionContext,
     ) -> RiderResult<LandingEffects> {
         let changes = SessionChanges::among(&self.changes);
         if changes.is_empty() {
             return Ok(LandingEffects::default());
         }
-        let history_len_before = self.tricks.history_len();
+        self.update_index(&changes, &tracked, context)?;
+        let effects = self.update_landings(&changes, tracked, context)?;
+        self.index_changes = self.index.take_changes()?;
+        Ok(effects)
+    }
 
-        self.update_index(&changes, tracked, context)?;
+    fn update_landings(
+        &mut self,
+        changes: &SessionChanges,
+        mut tracked: TrackedTricks,
+        context: &DecisionContext,
+    ) -> RiderResult<LandingEffects> {
+        let history_len_before = self.tricks.history_len();
         let landings = self.index.summary.first_landings();
-        let touched = self.tricks.set_session_landings(tracked, landings, context)?;
+        let touched = self.tricks.set_session_landings(&mut tracked, landings, context)?;
         if !changes.added.is_empty() {
             self.tricks.check_history_growth(history_len_before)?;
         }
@@ -128,8 +138,6 @@ impl DiaryRecords {
             let row = self.index.summary.row_for(session, tracked, context.catalog_tricks);
             self.index.add(row)?;
         }
-        DiarySize::of(&self.index.summary).check_growth_since(size_before)?;
-        self.index_changes = self.index.take_changes()?;
-        Ok(())
+        DiarySize::of(&self.index.summary).check_growth_since(size_before)
     }
 }

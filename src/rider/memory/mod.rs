@@ -155,7 +155,7 @@ impl Memory {
         for text in self.profiles.iter().flat_map(Profile::facts) {
             let id = fact_id(rider, &text);
             if seen_ids.insert(id.clone()) {
-                let details = all_details.get(&id).copied().unwrap_or_default();
+                let details = all_details.get(id.as_str()).copied().unwrap_or_default();
                 facts.push(Fact { id, text: text.into_owned(), details });
             }
         }

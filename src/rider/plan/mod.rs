@@ -126,6 +126,7 @@ impl Rider {
             *tracked = TrackedTricks::of_rows(catalog_tricks, tricks.lists.items(list_id));
             return Ok(subject);
         }
+        subject.forms.reserve(recent.tricks.len());
         for (stored, form) in recent.tricks {
             let position = tracked.position_for(catalog_tricks, "", &stored.words());
             let known = subject.forms.entry(position).or_default();

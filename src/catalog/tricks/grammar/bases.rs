@@ -42,6 +42,13 @@ enum Context {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct BaseId(u32);
 
+impl BaseId {
+    /// The ids count up from 0.
+    pub fn position(self) -> usize {
+        self.0 as usize
+    }
+}
+
 #[derive(Default)]
 pub struct Base {
     /// Its words, run together.
@@ -114,16 +121,16 @@ impl Bases {
 
     #[expect(clippy::indexing_slicing, reason = "the id has just been found or made")]
     fn entry(&mut self, key: &str) -> &mut Base {
-        let BaseId(position) = self.add(key);
-        &mut self.all[position as usize]
+        let id = self.add(key);
+        &mut self.all[id.position()]
     }
 
     pub fn id_of(&self, key: &str) -> Option<BaseId> {
         self.ids.get(key).copied()
     }
 
-    pub fn get(&self, BaseId(position): BaseId) -> Option<&Base> {
-        self.all.get(position as usize)
+    pub fn get(&self, id: BaseId) -> Option<&Base> {
+        self.all.get(id.position())
     }
 
     pub fn any_begins_with(&self, start: &str) -> bool {

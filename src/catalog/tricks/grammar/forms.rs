@@ -13,7 +13,7 @@ use super::{
     modifiers::{Modifier, Modifiers},
     words::{analysed, normal_words, splits},
 };
-use crate::domain::{Sport, records::Trick};
+use crate::domain::{Sport, Vocabulary, records::Trick};
 
 /// One name of a catalogue trick.
 struct Form {
@@ -34,8 +34,13 @@ struct OwnForm {
 
 pub struct Forms {
     pub(super) bases: Bases,
-    /// Those with the most modifiers come first.
-    by_base: HashMap<(BaseId, Sport), Vec<Form>>,
+    /// By [`slot_of`] their base and sport. Those with the most modifiers come first.
+    slots: Vec<Box<[Form]>>,
+}
+
+/// One name may be looked up hundreds of times, which hashing would make twice as slow.
+fn slot_of(base: BaseId, sport: Sport) -> usize {
+    base.position() * Sport::TERMS.len() + sport as usize
 }
 
 /// One trick of a name. A combination has several.
@@ -90,7 +95,7 @@ impl Forms {
         let bases = Bases::new(names.iter().map(|name| name.base.concat()).collect());
 
         let mut own_forms: HashMap<&str, Arc<OwnForm>> = HashMap::default();
-        let mut by_base: HashMap<(BaseId, Sport), Vec<Form>> = HashMap::default();
+        let mut by_slot: HashMap<usize, Vec<Form>> = HashMap::default();
         for SplitName { trick, sport, modifiers, base: words, is_alias } in names {
             let Some(base) = bases.id_of(&words.concat()) else { continue };
             if !is_alias {
@@ -98,7 +103,7 @@ impl Forms {
                 own_forms.insert(&trick.id, Arc::new(OwnForm { modifiers, base, base_name }));
             }
             let own = own_forms.get(trick.id.as_str()).cloned();
-            let forms = by_base.entry((base, sport)).or_default();
+            let forms = by_slot.entry(slot_of(base, sport)).or_default();
             // Of several with the same modifiers, the first has precedence. Names precede aliases.
             match forms.iter_mut().find(|first| first.modifiers == modifiers) {
                 Some(first) if first.trick.name != trick.name => {
@@ -111,10 +116,12 @@ impl Forms {
                 }
             }
         }
-        for forms in by_base.values_mut() {
+        for forms in by_slot.values_mut() {
             forms.sort_by_key(|it| Reverse((it.modifiers.count(), it.modifiers.side().is_some())));
         }
-        Self { bases, by_base }
+        let last_slot = by_slot.keys().copied().max().unwrap_or(0);
+        let slots = (0..=last_slot).map(|slot| by_slot.remove(&slot).unwrap_or_default().into());
+        Self { bases, slots: slots.collect() }
     }
 
     /// The trick that has exactly these modifiers and this base.
@@ -164,7 +171,7 @@ impl Forms {
 
     /// The form that has the most of these modifiers, and no other.
     fn nearest_form(&self, modifiers: Modifiers, base: BaseId, sport: Sport) -> Option<&Form> {
-        let forms = self.by_base.get(&(base, sport))?;
+        let forms = self.slots.get(slot_of(base, sport))?;
         let nearest = forms.iter().find(|form| modifiers.includes(form.modifiers))?;
         (!nearest.is_shared_alias).then_some(nearest)
     }

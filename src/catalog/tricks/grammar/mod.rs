@@ -28,8 +28,8 @@ pub(super) use variant::{Combination, WrittenPart};
 use crate::domain::{Candidate, Difficulty, Sport, Vocabulary, records::Trick};
 use variant::{JoinedPart, name_of_part};
 use words::{
-    MAX_BASE_WORDS, Word, analysed, normal_words, reworded, spelled_bases, splits,
-    with_bracket_first,
+    MAX_BASE_WORDS, SpelledBases, Word, analysed, normal_words, normal_words_if, reworded,
+    spelled_bases, splits, with_bracket_first,
 };
 
 /// With the limit on a name's words, this bounds the search for its parts.
@@ -106,16 +106,18 @@ impl<'a> Reading<'a> {
 impl Forms {
     /// What the name means in each sport that `is_wanted`.
     pub fn read(&self, name: &str, is_wanted: impl Fn(Sport) -> bool) -> Vec<Reading<'_>> {
-        let texts = normal_words(name).unwrap_or_default();
-        if !texts.first().is_some_and(|first| self.may_begin_with(first)) {
+        let Some(texts) = normal_words_if(name, |first| self.may_begin_with(first)) else {
             return Vec::new();
-        }
+        };
         let words = analysed(&texts);
-        let read_in = |sport| match reworded(&texts, sport) {
+        let has_bracket = texts.iter().any(|text| text == "(");
+        let read_in = |sport| match reworded(&texts, has_bracket, sport) {
             Some(reworded) => self.read_words(&analysed(&reworded), sport),
             None => self.read_words(&words, sport),
         };
-        Sport::all().filter(|sport| is_wanted(*sport)).filter_map(read_in).collect()
+        let mut readings = Vec::with_capacity(Sport::TERMS.len());
+        readings.extend(Sport::all().filter(|sport| is_wanted(*sport)).filter_map(read_in));
+        readings
     }
 
     /// Whether any name may begin with this word. Most names that are no trick fail here.
@@ -178,8 +180,11 @@ impl<'a> PartSearch<'a> {
         let is_last_part = self.found.parts.len() + 1 == self.max_parts;
         for (modifiers, after) in splits(words, self.sport) {
             let shortest = if is_last_part { after.len() } else { 1 };
+            let spelled = spelled_bases(after, &self.forms.bases)?;
             for length in (shortest..=after.len().min(MAX_BASE_WORDS)).rev() {
-                let Some(part) = self.part(modifiers, after, length, follows_to) else { continue };
+                let Some(part) = self.part(modifiers, *spelled.get(length - 1)?, follows_to) else {
+                    continue;
+                };
                 self.found.parts.push(part);
                 let read_rest = match after.get(length..)? {
                     [] => Some(()),
@@ -195,16 +200,14 @@ impl<'a> PartSearch<'a> {
         None
     }
 
-    /// The next part, whose base is the first `length` of `words`.
+    /// The next part, if the sport has one of the `spelled` bases.
     fn part(
         &self,
         modifiers: Modifiers,
-        words: &[Word],
-        length: usize,
+        spelled: SpelledBases,
         follows_to: bool,
     ) -> Option<JoinedPart> {
         let Self { forms, sport, max_parts, .. } = *self;
-        let spelled = spelled_bases(words, length, &forms.bases)?;
         let (base, part) = spelled.into_iter().flatten().find_map(|base| {
             let base = forms.bases.in_full(base, modifiers, sport, max_parts > 1);
             Some((base, forms.part(modifiers, base, sport)?))

@@ -33,12 +33,17 @@ impl Word {
 
 /// The words of a name, with the spellings of one word made the same.
 pub fn normal_words(name: &str) -> Option<Vec<CompactString>> {
-    let mut words = trick_words(name)?;
-    for word in &mut words {
-        match word.strip_suffix('s').unwrap_or(word) {
-            "shove" | "shuv" | "shuvit" | "shovit" => *word = "shoveit".into(),
-            _ => {}
-        }
+    normal_words_if(name, |_| true)
+}
+
+/// Like [`normal_words`], unless the first is a word with which no name `may_begin`.
+pub fn normal_words_if(name: &str, may_begin: impl Fn(&str) -> bool) -> Option<Vec<CompactString>> {
+    let is_shove = |word: &str| {
+        matches!(word.strip_suffix('s').unwrap_or(word), "shove" | "shuv" | "shuvit" | "shovit")
+    };
+    let mut words = trick_words(name, |first| is_shove(first) || may_begin(first))?;
+    for word in words.iter_mut().filter(|word| is_shove(word)) {
+        *word = "shoveit".into();
     }
     words.dedup_by(|word, previous| previous == "shoveit" && matches!(word.as_str(), "it" | "its"));
     Some(words)
@@ -48,9 +53,12 @@ pub fn analysed(words: &[CompactString]) -> Vec<Word> {
     words.iter().cloned().map(Word::new).collect()
 }
 
-/// What the first `length` of the words spell. The answer is kept with the first word, so a later
-/// call for that word must not have more words after it than the first call had.
-pub fn spelled_bases(words: &[Word], length: usize, bases: &Bases) -> Option<SpelledBases> {
+/// What the first word spells, then the first two, and so on. The answer is kept with the first
+/// word, so a later call for that word must not have more words after it than the first call had.
+pub fn spelled_bases<'w>(
+    words: &'w [Word],
+    bases: &Bases,
+) -> Option<&'w [SpelledBases; MAX_BASE_WORDS]> {
     let look_up_all = || {
         let mut joined = CompactString::default();
         let mut all = [SpelledBases::default(); MAX_BASE_WORDS];
@@ -61,7 +69,7 @@ pub fn spelled_bases(words: &[Word], length: usize, bases: &Bases) -> Option<Spe
         }
         all
     };
-    words.first()?.bases.get_or_init(look_up_all).get(length.checked_sub(1)?).copied()
+    Some(words.first()?.bases.get_or_init(look_up_all))
 }
 
 /// Each way to read `words` as modifiers and then something more, with the most modifiers first.
@@ -82,8 +90,12 @@ pub fn splits(words: &[Word], sport: Sport) -> impl Iterator<Item = (Modifiers, 
 }
 
 /// The words in the form that the grammar reads, if this sport's riders say them in another.
-pub fn reworded(words: &[CompactString], sport: Sport) -> Option<Vec<CompactString>> {
-    let moved = with_bracket_first(words, sport);
+pub fn reworded(
+    words: &[CompactString],
+    has_bracket: bool,
+    sport: Sport,
+) -> Option<Vec<CompactString>> {
+    let moved = if has_bracket { with_bracket_first(words, sport) } else { None };
     let words = moved.as_deref().unwrap_or(words);
     let reworded = match sport {
         Sport::Skateboarding => without_180_before_flip(words),

@@ -10,7 +10,7 @@ use super::{RiderTricks, TrackedTrick, TrackedTricks};
 use crate::{
     catalog::tricks::TrickCatalog,
     domain::Result,
-    records::rider::{HistoryItem, Landing, StoredTrick},
+    records::rider::{HistoryItem, Landing, StoredTrick, TrickWords},
     rider::write::DecisionContext,
 };
 
@@ -104,7 +104,8 @@ impl RiderTricks {
 
         let mut positions = Vec::new();
         for (row, fields) in self.rows_of(&old) {
-            let words = fields.words(fields.name().unwrap_or(old.name.as_str().into()));
+            let name = fields.name().unwrap_or(old.name.as_str().into());
+            let words = TrickWords { name, ..fields.words() };
             let position = tracked.position_for(catalog_tricks, &row.id, &words);
             tracked.get_mut(position).into_iter().for_each(|it| it.rows.push(row.clone()));
             positions.push(position);

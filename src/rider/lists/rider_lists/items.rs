@@ -9,7 +9,7 @@ use compact_str::CompactString;
 use super::RiderLists;
 use crate::{
     domain::Digest,
-    records::rider::{List, TrickFields, TrickWords},
+    records::rider::{List, ListEntry, TrickFields, TrickWords},
 };
 
 /// A trick on a list, wherever it is stored.
@@ -23,7 +23,7 @@ pub struct ListItem<'a> {
 
 impl<'a> ListItem<'a> {
     pub fn words(&self) -> TrickWords<'a> {
-        self.fields.words(self.name.clone())
+        TrickWords { name: self.name.clone(), ..self.fields.words() }
     }
 }
 
@@ -92,6 +92,15 @@ impl RiderLists {
         let lists = self.lists.iter().enumerate();
         let wanted = lists.filter(move |(_, list)| list.exists() && is_wanted(list));
         wanted.flat_map(|found| self.items_at(found))
+    }
+
+    /// Each stored trick once, in no order. This is much cheaper than going through the lists.
+    pub(super) fn all_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
+        let has_entry = |id: &CompactString| self.entry_by_id.contains_key(id);
+        let elements = self.iter().flat_map(List::elements);
+        let copies =
+            elements.filter_map(move |it| it.copy.filter(|_| !it.entry_id.iter().any(has_entry)));
+        self.entries.iter().filter(|entry| entry.exists()).map(ListEntry::fields).chain(copies)
     }
 
     pub fn fields_at(&self, location: ItemLocation) -> Option<TrickFields<'_>> {

@@ -41,7 +41,8 @@ impl RiderLists {
         }
         // The names of a few tricks cannot reach the limit, so an ordinary add does not read them.
         let most_bytes = self.element_count() * NAME_CHARS * char::MAX_LEN_UTF8;
-        let names_bytes = || self.all_items().map(|item| item.name.len()).sum::<usize>();
+        let names_bytes =
+            || self.all_fields().filter_map(|it| Some(it.name()?.len())).sum::<usize>();
         if most_bytes > NAMES_BYTES_PER_RIDER && names_bytes() > NAMES_BYTES_PER_RIDER {
             return Err(RiderError::NamesTooLong);
         }
@@ -50,7 +51,7 @@ impl RiderLists {
 
     /// All of the lists' tricks must have been loaded. A clip's link counts as a note.
     pub fn size(&self) -> ListsSize {
-        let notes_bytes = self.all_items().map(|item| item.fields.details_bytes()).sum();
+        let notes_bytes = self.all_fields().map(|fields| fields.details_bytes()).sum();
         ListsSize { tricks: self.element_count(), notes_bytes }
     }
 
