@@ -19,11 +19,12 @@ NOTES_BYTES = 1_250_000 - 8000
 FACTS = 999
 EARLY_SESSIONS = 19_900
 # Of the tricks in the diary, these are landed and on no list, which fills the history.
-LANDED_UNLISTED = range(6000, 9300)
-TRIED_UNLISTED = range(9300, 9900)
-TRIED_LISTED = range(1900)
+LANDED_UNLISTED = range(6000, 7300)
+TRIED_UNLISTED = range(7300, 7900)
+TRIED_LISTED = range(900)
 
 NAME_BYTES = 120
+FACT_BYTES = 500
 TRICKS_PER_CALL = 100
 NOTES_PER_CALL = 20
 
@@ -46,10 +47,14 @@ class Script:
 
     def trick(self, number: int) -> str:
         """Together they come to the limits on the bytes of names, in any script."""
-        if self.name_of:
-            return self.name_of(number)
+        return self.name_of(number) if self.name_of else self._in_bytes(number, NAME_BYTES)
+
+    def fact(self, number: int) -> str:
+        return self._in_bytes(number, FACT_BYTES)
+
+    def _in_bytes(self, number: int, count: int) -> str:
         ending = f"x{number}"
-        start = (self.letters * NAME_BYTES).encode()[: NAME_BYTES - len(ending)]
+        start = (self.letters * count).encode()[: count - len(ending)]
         return start.decode(errors="ignore") + ending
 
 
@@ -88,14 +93,14 @@ def make_common_part(url: str) -> None:
     today = datetime.now(UTC).date()
     for number in range(EARLY_SESSIONS):
         day = today - timedelta((EARLY_SESSIONS - number) // 2)
-        names = [f"Trick {(number + it) % 40}" for it in range(10 if number % 4 else 9)]
+        names = [f"Trick {(number + it) % 40}" for it in range(10 if number % 9 else 9)]
         tricks = [{"name": name, "landed": 3, "attempts": 10} for name in names]
         call(url, "log_session", date=day.isoformat(), spot=SPOT, minutes=60, tricks=tricks)
 
 
 def make_rest(url: str, script: Script) -> None:
     for number in range(FACTS):
-        call(url, "remember_user_info", fact=script.text(number, 500))
+        call(url, "remember_user_info", fact=script.fact(number))
 
     starts = [0, *itertools.accumulate(LIST_LENGTHS)]
     # The short lists come first only because that is quicker.

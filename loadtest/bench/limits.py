@@ -105,16 +105,14 @@ def _cases(script: Script) -> Iterator[Case]:
     yield tool("Remove 100", "update_tricklist", list_name=longest_list, remove_tricks=listed)
     yield deletion
     yield replace(tool("Undo that", "undo_change"), first=deletion)
-    yield tool(
-        "Log 100 tricks", "log_session", tricks=[{"name": it, "landed": 1} for it in new]
-    )
+    yield tool("Log 100 tricks", "log_session", tricks=[{"name": it, "landed": 1} for it in new])
     yield newest_session
     yield tool("Read a trick's sessions", "get_sessions", trick_name="Trick 1")
     yield replace(tool("Delete a session", "delete_session"), first=newest_session)
     yield tool("Plan a session", "plan_session")
     yield Case("The plan_session prompt", "prompts/get", {"name": "plan_session"})
     yield Case("The review_progress prompt", "prompts/get", {"name": "review_progress"})
-    yield tool("Remember a fact", "remember_user_info", fact=script.text(FACTS, 500))
+    yield tool("Remember a fact", "remember_user_info", fact=script.fact(FACTS))
     yield tool("Recall by keywords", "recall_user_info", query=unknown, limit=50)
     yield tool("Forget everything", "forget_user_info", everything=True)
     yield tool("Search spots", "search_spots", query=unknown, limit=50)

@@ -225,7 +225,12 @@ fn explain(error: RiderError) -> Failure {
         RiderError::TooManyTricksOnList => {
             format!("a list can have {} tricks at most; split it", limits::TRICKS_PER_LIST)
         }
-        RiderError::TooManyTricks | RiderError::TooManyLandings => {
+        RiderError::TooManyLandings => format!(
+            "a rider's history holds {} landings at most, with {} bytes of names",
+            limits::HISTORY_ITEMS_PER_RIDER,
+            limits::NAMES_BYTES_PER_HISTORY
+        ),
+        RiderError::TooManyTricks => {
             format!("a rider can have {} tricks at most", limits::TRICKS_PER_RIDER)
         }
         RiderError::NamesTooLong => {

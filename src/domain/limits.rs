@@ -22,18 +22,20 @@ pub const TRICKS_PER_LIST: usize = 2_000;
 pub const LISTS_PER_RIDER: usize = 500;
 pub const OWN_SPOTS_PER_RIDER: usize = 500;
 pub const FACTS_PER_RIDER: usize = 1_000;
+/// Advice reads them all for injuries. In ASCII, every fact can have the greatest length.
+pub const FACTS_BYTES_PER_RIDER: usize = FACTS_PER_RIDER * FACT_CHARS;
 /// Some calls read all of a rider's tricks, so this and the next two limits bound what those cost.
 pub const TRICKS_PER_RIDER: usize = 6_000;
 /// In ASCII, every one of those tricks can have the longest name.
 pub const NAMES_BYTES_PER_RIDER: usize = TRICKS_PER_RIDER * NAME_CHARS;
 pub const NOTES_BYTES_PER_RIDER: usize = 1_250_000;
 /// The landings that outlive lists, and the notes that wait for a trick's next list.
-pub const HISTORY_ITEMS_PER_RIDER: usize = 10_000;
+pub const HISTORY_ITEMS_PER_RIDER: usize = 8_000;
 pub const NAMES_BYTES_PER_HISTORY: usize = HISTORY_ITEMS_PER_RIDER * NAME_CHARS;
 
 pub const SESSIONS_PER_RIDER: usize = 20_000;
 /// The different tricks and spots in one diary. Its summary has a line for each.
-pub const NAMES_PER_DIARY: usize = 6_000;
+pub const NAMES_PER_DIARY: usize = 3_000;
 pub const NAMES_BYTES_PER_DIARY: usize = NAMES_PER_DIARY * NAME_CHARS;
 /// A trick counts once for each session that has it. Deleting a session adds them all up again.
 pub const TRICKS_PER_DIARY: u64 = 200_000;

@@ -8,11 +8,13 @@ pub struct SportSet {
 }
 
 impl SportSet {
-    pub const fn of(sports: &[Sport]) -> Self {
-        match sports {
-            [] => Self { bits: 0 },
-            [first, others @ ..] => Self::of(others).with(*first),
+    pub const fn of(mut sports: &[Sport]) -> Self {
+        let mut set = Self { bits: 0 };
+        while let [first, others @ ..] = sports {
+            set = set.with(*first);
+            sports = others;
         }
+        set
     }
 
     pub const fn with(self, sport: Sport) -> Self {
@@ -21,6 +23,10 @@ impl SportSet {
 
     pub const fn union(self, other: Self) -> Self {
         Self { bits: self.bits | other.bits }
+    }
+
+    pub fn filter(self, is_kept: impl Fn(Sport) -> bool) -> Self {
+        self.iter().filter(|sport| is_kept(*sport)).fold(Self::default(), Self::with)
     }
 
     pub fn contains(self, sport: Sport) -> bool {

@@ -5,10 +5,10 @@ use crate::{
     domain::{
         Code, Failure,
         limits::{
-            FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER, NAMES_BYTES_PER_DIARY,
-            NAMES_BYTES_PER_HISTORY, NAMES_BYTES_PER_RIDER, NAMES_PER_DIARY, NOTES_BYTES_PER_RIDER,
-            OWN_SPOTS_PER_RIDER, SESSIONS_PER_RIDER, TRICKS_PER_DIARY, TRICKS_PER_LIST,
-            TRICKS_PER_RIDER,
+            FACTS_BYTES_PER_RIDER, FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER,
+            NAMES_BYTES_PER_DIARY, NAMES_BYTES_PER_HISTORY, NAMES_BYTES_PER_RIDER, NAMES_PER_DIARY,
+            NOTES_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER, SESSIONS_PER_RIDER, TRICKS_PER_DIARY,
+            TRICKS_PER_LIST, TRICKS_PER_RIDER,
         },
     },
     rider::{LookupBy, RiderError},
@@ -160,7 +160,9 @@ pub fn explain(error: RiderError) -> Failure {
             "A rider can have {OWN_SPOTS_PER_RIDER} spots of their own. Remove one with save_spot."
         )),
         RiderError::TooManyFacts => Failure::over_limit(format!(
-            "A rider can have {FACTS_PER_RIDER} facts. Remove one with forget_user_info first."
+            "A rider can have {FACTS_PER_RIDER} facts, which can total {} kB. Remove one with \
+             forget_user_info first.",
+            FACTS_BYTES_PER_RIDER / 1_000
         )),
 
         RiderError::KeyReused { action, message } => {

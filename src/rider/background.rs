@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::HashMap};
 use super::{Rider, RiderResult, lists::ListRef, memory::Memory, progress::TrickProgress};
 use crate::{
     catalog::tricks::{Reading, Repertoire, TrickCatalog},
-    domain::{Sport, TrickStatus},
+    domain::{Sport, SportSet, TrickStatus},
 };
 
 /// The default is that of a stranger, who has no sport and has landed nothing.
@@ -26,15 +26,15 @@ impl RiderBackground {
     ) -> Self {
         let mut sports = sports_by_landings(tricks);
         sports.extend(remembered_sports);
-        let mut background = Self { sports, ..Self::default() };
+        let riders_sports = SportSet::of(&sports);
 
+        let mut repertoire = Repertoire::default();
         for progress in tricks {
             let Some(status) = progress.status() else { continue };
-            let readings =
-                background.narrow(catalog_tricks.readings_of(&progress.trick.identity.meanings));
-            background.repertoire.add(readings, status, catalog_tricks);
+            let meanings = progress.trick.identity.meanings.narrow(riders_sports);
+            repertoire.add(meanings, status, catalog_tricks);
         }
-        background
+        Self { repertoire, sports, person: None }
     }
 
     pub fn main_sport(&self) -> Option<Sport> {

@@ -19,7 +19,7 @@ const HEADERS: [&str; 11] = [
 ];
 
 /// A file that outgrew its buffer would be copied, and room that is never used costs nothing.
-const ROOM_PER_TRICK: usize = 600;
+const ROOM_PER_TRICK: usize = 1_000;
 
 impl Rider {
     pub async fn tricks_as_csv(&self) -> Result<String> {

@@ -47,7 +47,7 @@ impl SettledTricks {
                 visit(TrickRow {
                     list: Some(&label),
                     name: &item.name,
-                    sport: item.fields.sport(),
+                    sport: item.sport,
                     status,
                     landed_on: landed_on.filter(|_| status != TrickStatus::ToDo),
                     notes: item.fields.notes(),

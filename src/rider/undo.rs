@@ -73,7 +73,7 @@ impl RiderWrite for UndoChange {
         }
         let sessions = SessionChanges::among(&reversed);
         let mut diary = if sessions.is_empty() {
-            DiaryRecords::new(rider.tricks_for_write(session).await?, DiaryIndex::empty(&rider.id))
+            DiaryRecords::new(rider.tricks_for_write(session).await?, DiaryIndex::empty(rider))
         } else {
             let months: Vec<Month> = sessions.added.iter().map(|it| Month::of(it.day)).collect();
             DiaryRecords::read(session, rider, &months, !sessions.removed_ids.is_empty()).await?

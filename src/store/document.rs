@@ -3,13 +3,13 @@
 //! Packed, it is its BSON bytes. Unpacked, it is a map that can be edited, and takes several times
 //! the memory. A call may read thousands of documents and edit one, so they come packed.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::borrow::Cow;
 
 use bson::{Bson, Document, RawBsonRef, RawDocument, RawDocumentBuf, Utf8Lossy};
 use bytes::Bytes;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::packed_field;
+use super::packed_field::{self, PackedRef};
 
 const USUAL_FIELD_BYTES: usize = 40;
 
@@ -25,7 +25,7 @@ pub enum DocumentBuf {
 #[derive(Clone, Copy, Serialize)]
 #[serde(untagged)]
 pub enum DocumentRef<'a> {
-    Packed(&'a RawDocument),
+    Packed(PackedRef<'a>),
     Unpacked(&'a Document),
 }
 
@@ -58,12 +58,8 @@ impl DocumentBuf {
     }
 
     pub(super) fn as_document_ref(&self) -> DocumentRef<'_> {
-        static EMPTY: LazyLock<Document> = LazyLock::new(Document::new);
         match self {
-            Self::Packed(bytes) => match RawDocument::from_bytes(bytes) {
-                Ok(raw) => DocumentRef::Packed(raw),
-                Err(_) => DocumentRef::Unpacked(&EMPTY),
-            },
+            Self::Packed(bytes) => DocumentRef::Packed(PackedRef(bytes)),
             Self::Unpacked(document) => DocumentRef::Unpacked(document),
         }
     }
@@ -105,7 +101,7 @@ impl<'de> Deserialize<'de> for DocumentBuf {
 impl<'a> DocumentRef<'a> {
     pub fn to_document(self) -> Cow<'a, Document> {
         match self {
-            Self::Packed(raw) => Cow::Owned(raw.try_into().unwrap_or_default()),
+            Self::Packed(packed) => Cow::Owned(packed.raw().try_into().unwrap_or_default()),
             Self::Unpacked(document) => Cow::Borrowed(document),
         }
     }
@@ -113,7 +109,7 @@ impl<'a> DocumentRef<'a> {
     /// Reads the fields that `T` has, and passes over the others without copying them.
     pub fn deserialize<T: serde::de::DeserializeOwned>(self) -> bson::error::Result<T> {
         match self {
-            Self::Packed(raw) => bson::deserialize_from_slice(raw.as_bytes()),
+            Self::Packed(PackedRef(bytes)) => bson::deserialize_from_slice(bytes),
             Self::Unpacked(document) => bson::deserialize_from_slice(&document.to_vec()?),
         }
     }
@@ -121,7 +117,7 @@ impl<'a> DocumentRef<'a> {
     /// Exact for a packed document. Measuring an unpacked one would take as long as packing it.
     pub fn size_hint(self) -> usize {
         match self {
-            Self::Packed(raw) => raw.as_bytes().len(),
+            Self::Packed(PackedRef(bytes)) => bytes.len(),
             Self::Unpacked(document) => document.len() * USUAL_FIELD_BYTES,
         }
     }
@@ -142,6 +138,7 @@ impl<'a> DocumentRef<'a> {
     }
 
     /// The text, number, boolean, date, ObjectId or binary at a dotted path.
+    #[inline]
     pub fn scalar(self, path: &str) -> Option<RawBsonRef<'a>> {
         match self.parent_of(path)? {
             (Self::Packed(raw), name) => packed_field::find(raw, name),
@@ -164,7 +161,9 @@ impl<'a> DocumentRef<'a> {
                 let outer = packed_field::find(raw, field).and_then(RawBsonRef::as_document);
                 let fields = outer.into_iter().flatten().flatten();
                 fields
-                    .filter_map(|(name, it)| Some((name.as_str(), Self::Packed(it.as_document()?))))
+                    .filter_map(|(name, it)| {
+                        Some((name.as_str(), Self::Packed(it.as_document()?.into())))
+                    })
                     .collect()
             }
             Self::Unpacked(document) => {
@@ -203,7 +202,7 @@ impl<'a> DocumentRef<'a> {
         }
         let (head, rest) = path.split_once('.')?;
         let inner = match self {
-            Self::Packed(raw) => Self::Packed(packed_field::find(raw, head)?.as_document()?),
+            Self::Packed(raw) => Self::Packed(packed_field::find(raw, head)?.as_document()?.into()),
             Self::Unpacked(document) => Self::Unpacked(document.get(head)?.as_document()?),
         };
         inner.parent_of(rest)
@@ -219,7 +218,7 @@ impl<'a> From<&'a Document> for DocumentRef<'a> {
 impl<'a> From<RawBsonRef<'a>> for ArrayItem<'a> {
     fn from(value: RawBsonRef<'a>) -> Self {
         match value {
-            RawBsonRef::Document(raw) => Self::Document(DocumentRef::Packed(raw)),
+            RawBsonRef::Document(raw) => Self::Document(DocumentRef::Packed(raw.into())),
             other => Self::Scalar(other),
         }
     }

@@ -3,11 +3,37 @@
 //! The library checks every name and length each time that it passes them, which took a third of
 //! the time to read a rider's lists. This checks them once, and leaves the rarer types to it.
 
-use bson::{DateTime, RawBsonRef, RawDocument, oid::ObjectId, spec::ElementType};
+use std::sync::LazyLock;
+
+use bson::{DateTime, RawBsonRef, RawDocument, RawDocumentBuf, oid::ObjectId, spec::ElementType};
+use serde::{Serialize, Serializer};
 use simdutf8::basic::from_utf8;
 
 /// A document begins with its length, and so does a text.
 const LENGTH_BYTES: usize = 4;
+
+/// The bytes of a document that is valid throughout. Unlike a [`RawDocument`], it is free to make.
+#[derive(Clone, Copy)]
+pub struct PackedRef<'a>(pub(super) &'a [u8]);
+
+impl<'a> PackedRef<'a> {
+    pub(super) fn raw(self) -> &'a RawDocument {
+        static EMPTY: LazyLock<RawDocumentBuf> = LazyLock::new(RawDocumentBuf::new);
+        RawDocument::from_bytes(self.0).unwrap_or(&EMPTY)
+    }
+}
+
+impl<'a> From<&'a RawDocument> for PackedRef<'a> {
+    fn from(raw: &'a RawDocument) -> Self {
+        Self(raw.as_bytes())
+    }
+}
+
+impl Serialize for PackedRef<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.raw().serialize(serializer)
+    }
+}
 
 struct Field<'a> {
     kind: ElementType,
@@ -33,12 +59,12 @@ impl<'a> CommonFields<'a> {
 impl<'a> Iterator for CommonFields<'a> {
     type Item = Field<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Field<'a>> {
         // The byte that ends a document is no type.
         let (tag, after_tag) = self.rest.split_first()?;
         let kind = ElementType::from(*tag)?;
-        let (name, after_name) = after_tag.split_at(after_tag.iter().position(|byte| *byte == 0)?);
+        let (name, after_name) = after_tag.split_at(name_length(after_tag)?);
         let from_value = after_name.get(1..)?;
         let (value, rest) = from_value.split_at_checked(length_of(kind, from_value)?)?;
         self.rest = rest;
@@ -46,26 +72,26 @@ impl<'a> Iterator for CommonFields<'a> {
     }
 }
 
-pub fn find<'a>(document: &'a RawDocument, name: &str) -> Option<RawBsonRef<'a>> {
-    let mut fields = CommonFields::of(document.as_bytes());
+pub fn find<'a>(document: PackedRef<'a>, name: &str) -> Option<RawBsonRef<'a>> {
+    let mut fields = CommonFields::of(document.0);
     let found = fields.find(|field| field.name == name.as_bytes());
     if found.is_none() && fields.is_at_end() {
         return None;
     }
-    found.and_then(|field| field.read()).or_else(|| document.get(name).ok()?)
+    found.and_then(|field| field.read()).or_else(|| document.raw().get(name).ok()?)
 }
 
 /// Like [`find`] for each of the names, in one pass.
 pub fn find_each<'a, const N: usize>(
-    document: &'a RawDocument,
+    document: PackedRef<'a>,
     names: [&str; N],
 ) -> [Option<RawBsonRef<'a>>; N] {
     let mut values = [None; N];
-    let mut fields = CommonFields::of(document.as_bytes());
+    let mut fields = CommonFields::of(document.0);
     for field in &mut fields {
         for (name, value) in names.iter().zip(&mut values) {
             if field.name == name.as_bytes() && value.is_none() {
-                *value = field.read().or_else(|| document.get(name).ok()?);
+                *value = field.read().or_else(|| document.raw().get(name).ok()?);
             }
         }
     }
@@ -85,7 +111,20 @@ pub fn is_plain_and_valid(document: &[u8]) -> bool {
     fields.all(is_valid) && fields.is_at_end()
 }
 
-#[inline]
+/// The position of the NUL that ends a name. Most names are short, and are searched in one step.
+#[inline(always)]
+fn name_length(from_name: &[u8]) -> Option<usize> {
+    const ONES: u128 = u128::from_le_bytes([0x01; 16]);
+    const HIGH_BITS: u128 = u128::from_le_bytes([0x80; 16]);
+    let bytes = from_name.first_chunk().map_or(u128::MAX, |it| u128::from_le_bytes(*it));
+    // The lowest bit that is left is in the first byte that was zero.
+    match bytes.wrapping_sub(ONES) & !bytes & HIGH_BITS {
+        0 => from_name.iter().position(|byte| *byte == 0),
+        marks => Some(marks.trailing_zeros() as usize / 8),
+    }
+}
+
+#[inline(always)]
 fn length_of(kind: ElementType, value: &[u8]) -> Option<usize> {
     let stated = || Some(u32::from_le_bytes(*value.first_chunk()?) as usize);
     match kind {
@@ -102,7 +141,7 @@ fn length_of(kind: ElementType, value: &[u8]) -> Option<usize> {
 
 impl<'a> Field<'a> {
     /// Returns `None` for an array, and for a value that is damaged.
-    #[inline]
+    #[inline(always)]
     fn read(&self) -> Option<RawBsonRef<'a>> {
         let eight_bytes = || self.value.first_chunk().copied();
         Some(match (self.kind, self.value) {
@@ -146,12 +185,13 @@ mod tests {
         ];
         for first in &values {
             for second in &values {
-                let document: Document = doc! { "ab": first, "a": second, "": first };
+                let document: Document = doc! { "ab": first, "a": second, "a name of more than sixteen bytes": second, "": first };
                 let raw = RawDocumentBuf::try_from(&document).unwrap();
-                let names = ["ab", "a", "", "b"];
+                let packed = PackedRef::from(&*raw);
+                let names = ["ab", "a", "", "b", "a name of more than sixteen bytes"];
                 let expected = names.map(|name| raw.get(name).unwrap());
-                assert_eq!(names.map(|name| find(&raw, name)), expected, "{document}");
-                assert_eq!(find_each(&raw, names), expected, "{document}");
+                assert_eq!(names.map(|name| find(packed, name)), expected, "{document}");
+                assert_eq!(find_each(packed, names), expected, "{document}");
             }
         }
     }

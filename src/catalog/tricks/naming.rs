@@ -96,8 +96,8 @@ impl TrickCatalog {
         self.names.readings(name, key, sport).into_iter().collect()
     }
 
-    pub fn readings_of<'a>(&'a self, meanings: &'a Meanings) -> Vec<Reading<'a>> {
-        self.names.forms.readings_of(meanings)
+    pub fn reading_in<'a>(&'a self, meanings: &'a Meanings, sport: Sport) -> Option<Reading<'a>> {
+        self.names.forms.reading_in(meanings, sport)
     }
 
     /// The name under which to store what was `written`. It keeps the side that was written.

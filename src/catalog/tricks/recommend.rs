@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, cmp::Reverse, collections::HashMap, sync::Arc};
 
-use super::{Reading, Repertoire, TrickCatalog};
+use super::{Meanings, Reading, Repertoire, TrickCatalog};
 use crate::domain::{Sport, TrickStatus, records::Trick};
 
 /// A reason names at most this many tricks in one sentence.
@@ -42,7 +42,11 @@ impl TrickCatalog {
     ) -> Vec<Recommendation<'a>> {
         let mut repertoire = Cow::Borrowed(repertoire);
         if let Some(base) = base {
-            repertoire.to_mut().add(vec![base.clone()], TrickStatus::Complete, self);
+            repertoire.to_mut().add(
+                Meanings::from_iter([base.clone()]),
+                TrickStatus::Complete,
+                self,
+            );
         }
         let mastered = self.mastered(&repertoire);
         let is_mastered = |trick: &Trick| mastered.contains(trick.id.as_str());

@@ -4,7 +4,7 @@ use ahash::{HashMap, HashSet};
 
 use super::{
     TrickCatalog,
-    grammar::{Combination, Meaning, Meanings, Reading, Variant, WrittenPart},
+    grammar::{Combination, Meaning, Meanings, Reading, WrittenPart},
 };
 use crate::domain::{Sport, SportSet, TrickStatus, records::Trick};
 
@@ -22,35 +22,43 @@ pub struct Repertoire {
 
 impl Repertoire {
     /// Adds all that one name means. Of two statuses for one trick, the further one stands.
-    pub fn add(&mut self, mut readings: Vec<Reading>, status: TrickStatus, tricks: &TrickCatalog) {
-        for reading in &readings {
-            match reading {
-                Reading::Trick(trick) => self.raise(trick, status),
-                Reading::Variant(variant) if status == TrickStatus::Complete => {
-                    self.add_foundations(variant, tricks);
+    pub fn add(&mut self, meanings: Meanings, status: TrickStatus, tricks: &TrickCatalog) {
+        let mut has_landed_variant = false;
+        for meaning in meanings.iter() {
+            match meaning {
+                Meaning::Trick(trick) => self.raise(trick, status),
+                Meaning::Variant(combination, sports) if status == TrickStatus::Complete => {
+                    self.add_foundations(combination, *sports, tricks);
+                    has_landed_variant = true;
                 }
-                Reading::Variant(_) => {}
+                Meaning::Variant(..) => {}
             }
         }
-        readings.retain(|reading| reading.catalog_trick().is_none());
-        if status == TrickStatus::Complete && !readings.is_empty() {
-            self.landed_variants.push(readings.into_iter().collect());
+        if has_landed_variant {
+            self.landed_variants.push(meanings);
         }
     }
 
-    fn add_foundations(&mut self, variant: &Variant, tricks: &TrickCatalog) {
-        if let Some(trick) = variant.sideless_trick() {
-            self.raise(trick, TrickStatus::Complete);
+    fn add_foundations(
+        &mut self,
+        combination: &Combination,
+        sports: SportSet,
+        tricks: &TrickCatalog,
+    ) {
+        let variant_in = |sport| tricks.names.forms.variant(combination, sport);
+        if combination.written_parts().count() == 1 {
+            for trick in sports.iter().filter_map(|sport| variant_in(sport).sideless_trick()) {
+                self.raise(trick, TrickStatus::Complete);
+            }
         }
-        for written in variant.combination.written_parts() {
-            let sports = self.landed_parts.entry(written).or_default();
-            if !sports.contains(variant.sport)
-                && let Some(part) = variant.part(written)
-            {
-                *sports = sports.with(variant.sport);
+        for written in combination.written_parts() {
+            let seen = self.landed_parts.entry(written).or_default();
+            let new_sports = sports.iter().filter(|sport| !seen.contains(*sport));
+            for part in new_sports.filter_map(|sport| variant_in(sport).part(written)) {
                 let foundations = tricks.stance_trick(&part).into_iter().chain([part.nearest]);
                 self.foundations.extend(foundations.map(|trick| trick.id.clone()));
             }
+            *seen = seen.union(sports);
         }
     }
 

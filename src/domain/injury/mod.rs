@@ -102,7 +102,10 @@ fn distinct_areas(areas: Vec<BodyArea>) -> Vec<BodyArea> {
 fn clauses_of(text: &str) -> Vec<Clause> {
     let mut text = text.to_ascii_lowercase();
     for conjunction in CONJUNCTIONS {
-        text = text.replace(conjunction, ",");
+        // This search is several times quicker than the one that `replace` makes.
+        if text.contains(conjunction) {
+            text = text.replace(conjunction, ",");
+        }
     }
     text.split(CLAUSE_ENDS).map(Clause::new).collect()
 }

@@ -133,6 +133,11 @@ impl IndexPart {
         Digest::of(&[rider.as_str(), "diary", &month]).hex(12)
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.view().size_hint()
+    }
+
     pub fn data<T: DeserializeOwned>(&self) -> Result<T> {
         let bytes = self.view().scalar("data").and_then(|data| data.as_binary());
         let data = bytes.and_then(|binary| postcard::from_bytes(binary.bytes).ok());

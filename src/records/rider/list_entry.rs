@@ -9,13 +9,12 @@ use jiff::Timestamp;
 use super::{
     CREATED_BY,
     references::{
-        LANDED_AT, LANDED_ON, StoredTrick, TrickWords, read_landing_date, read_sport,
-        write_landing_date,
+        LANDED_AT, LANDED_ON, StoredTrick, TrickWords, read_landing_date, write_landing_date,
     },
     trick_history::KeptDetails,
 };
 use crate::{
-    domain::{LandingDate, Sport, TrickDetail, TrickStatus, Vocabulary},
+    domain::{LandingDate, TrickDetail, TrickStatus, Vocabulary},
     records::{
         collections::Collection,
         record::{Record, RecordKind},
@@ -93,14 +92,6 @@ impl<'a> TrickFields<'a> {
 
     pub fn notes(self) -> Option<String> {
         self.document.string("notes")
-    }
-
-    pub fn sport(self) -> Option<Sport> {
-        read_sport(&self.document)
-    }
-
-    pub fn trickipedia_id(self) -> Option<String> {
-        self.document.id("trickipediaId")
     }
 
     pub fn spot_id(self) -> Option<String> {

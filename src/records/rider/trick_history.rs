@@ -16,7 +16,7 @@ use crate::{
         collections::Collection,
         record::{Record, RecordKind},
     },
-    store::{DocumentBuf, DocumentRef, Fields, date_value},
+    store::{DocumentBuf, DocumentRef, Fields, date_value, scalar_id},
 };
 
 pub enum HistoryItemKind {}
@@ -128,7 +128,8 @@ impl HistoryItem {
     }
 
     pub fn is_stated_landing(&self) -> bool {
-        self.document_of_kind(LANDING).is_some_and(|it| it.compact_id("sessionId").is_none())
+        let [kind, session_id] = self.view().scalars(["kind", "sessionId"]);
+        self.exists() && kind == Some(LANDING.into()) && session_id.and_then(scalar_id).is_none()
     }
 
     pub fn recorded_at(&self) -> Timestamp {

@@ -12,15 +12,16 @@ use crate::{
         LoggedSession, RiderSession,
         diary_index::{DiarySummary, IndexPart, IndexRow, Month},
     },
-    rider::Rider,
+    rider::{Rider, Workload},
     store::Change,
 };
 
-/// Up to this many sessions, counting them all takes a few milliseconds at most.
-const MAX_ROWS_OF_LIGHT_CALL: usize = 2_000;
+/// Up to this much of the index, which is about 1,500 sessions, takes a few milliseconds at most.
+const MAX_BYTES_OF_LIGHT_CALL: usize = 80_000;
 
 pub struct DiaryIndex {
     rider_id: RiderId,
+    workload: Workload,
     pub summary: DiarySummary,
     is_summary_stored: bool,
     /// The months that have been read, with their documents if they have a session. Decoded, they
@@ -30,9 +31,10 @@ pub struct DiaryIndex {
 }
 
 impl DiaryIndex {
-    pub fn empty(rider_id: &RiderId) -> Self {
+    pub fn empty(rider: &Rider) -> Self {
         Self {
-            rider_id: rider_id.clone(),
+            rider_id: rider.id.clone(),
+            workload: rider.workload.clone(),
             summary: DiarySummary::default(),
             months: BTreeMap::new(),
             is_summary_stored: false,
@@ -42,7 +44,7 @@ impl DiaryIndex {
 
     /// Reads the summary and these months, in one query.
     pub async fn read(session: &RiderSession, rider: &Rider, months: &[Month]) -> Result<Self> {
-        let mut index = Self::empty(&rider.id);
+        let mut index = Self::empty(rider);
         let summary_id = IndexPart::summary_id(&rider.id);
         if let Some(part) = index.read_parts(session, months, Some(summary_id)).await? {
             index.is_summary_stored = true;
@@ -59,10 +61,7 @@ impl DiaryIndex {
         Ok(())
     }
 
-    pub async fn load_all(&mut self, session: &RiderSession, rider: &Rider) -> Result<()> {
-        if self.summary.session_count() > MAX_ROWS_OF_LIGHT_CALL {
-            rider.workload.mark_heavy().await;
-        }
+    pub async fn load_all(&mut self, session: &RiderSession) -> Result<()> {
         let all_sessions = self.summary.get(ALL_SESSIONS);
         let months: Vec<Month> = all_sessions.into_iter().flat_map(|all| all.months()).collect();
         self.load(session, &months).await
@@ -78,11 +77,14 @@ impl DiaryIndex {
         let month_ids = months.iter().map(|month| IndexPart::month_id(&self.rider_id, *month));
         let ids: Vec<String> = month_ids.chain(other_id).collect();
         let parts: Vec<IndexPart> = session.with_ids(&ids).await?;
+        if parts.iter().map(IndexPart::size).sum::<usize>() > MAX_BYTES_OF_LIGHT_CALL {
+            self.workload.mark_heavy().await;
+        }
         let mut parts: HashMap<_, _> =
             parts.into_iter().map(|it| (it.id().to_owned(), it)).collect();
 
         for (month, id) in months.iter().zip(&ids) {
-            self.months.insert(*month, parts.remove(id));
+            self.months.entry(*month).or_insert_with(|| parts.remove(id));
         }
         Ok(parts.into_values().next())
     }

@@ -50,3 +50,47 @@ impl DiarySize {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        domain::Day,
+        records::rider::{LoggedSession, SessionTrick, StoredTrick},
+        rider::{lists::TrackedTricks, test_data::TestRider},
+    };
+
+    #[test]
+    fn past_200_000_tricks_a_diary_can_only_shrink() {
+        let tried = |nth| SessionTrick {
+            trick: StoredTrick { name: format!("Trick {nth}"), sport: None, trickipedia_id: None },
+            landed: None,
+            attempts: None,
+            obstacle: None,
+            clip_url: None,
+            notes: None,
+        };
+        let session = LoggedSession {
+            id: "session".into(),
+            logged_at: jiff::Timestamp::UNIX_EPOCH,
+            day: Day::parse("2026-01-01").unwrap(),
+            sport: None,
+            spot: None,
+            minutes: None,
+            notes: None,
+            tricks: (0..100).map(tried).collect(),
+        };
+        let mut summary = DiarySummary::default();
+        let row =
+            summary.row_for(&session, &TrackedTricks::default(), &TestRider::new().catalog_tricks);
+        let mut size_after = |more_sessions| {
+            (0..more_sessions).for_each(|_| summary.count_latest(&row));
+            DiarySize::of(&summary)
+        };
+        let [full, over, further_over] = [2_000, 1, 1].map(&mut size_after);
+
+        assert!(full.check_growth_since(DiarySize::default()).is_ok());
+        assert!(matches!(over.check_growth_since(full), Err(RiderError::TooManyTricksInDiary)));
+        assert!(over.check_growth_since(further_over).is_ok());
+    }
+}

@@ -219,7 +219,7 @@ impl Rider {
             let zone = Memory::read(session, self).await?.zone().unwrap_or_default();
             first_landed_on = Some(LandingDate::Day(zone.day_of(instant)));
         }
-        let readings = catalog_tricks.readings_of(&wanted.meanings);
+        let readings = catalog_tricks.readings(name, sport);
         let diary_names = in_diary.iter().map(|(_, trick)| trick.name.clone());
         let mut names = diary_names
             .chain(known.iter().map(|trick| trick.name.to_string()))

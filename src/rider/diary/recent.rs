@@ -73,7 +73,7 @@ impl DiaryIndex {
 }
 
 fn count_attempts(row: &IndexRow, forms: &mut HashMap<SubjectId, RecentForm>) {
-    // One session may have a trick several times, on different obstacles.
+    // A stored row may have a trick several times, on different obstacles.
     let mut counted = Vec::new();
     for counts in row.tricks.iter().filter(|counts| counts.attempts > 0) {
         let form = forms.entry(counts.trick).or_default();

@@ -61,7 +61,7 @@ impl DiaryRecords {
         let tricks = rider.tricks_for_write(session).await?;
         let mut index = DiaryIndex::read(session, rider, months).await?;
         if removes {
-            index.load_all(session, rider).await?;
+            index.load_all(session).await?;
         }
         Ok(Self::new(tricks, index))
     }

@@ -59,8 +59,8 @@ impl AddedTrick {
             id: item.id.to_string(),
             name: item.name.to_string(),
             status: item.fields.status(),
-            sport: item.fields.sport(),
-            is_linked: item.fields.trickipedia_id().is_some(),
+            sport: item.sport,
+            is_linked: item.trickipedia_id.is_some(),
             ..Self::default()
         }
     }

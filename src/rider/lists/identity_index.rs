@@ -36,7 +36,7 @@ impl IdentityIndex {
     pub fn insert(&mut self, identity: &TrickIdentity, position: usize) {
         for hash in identity.hashes(&self.hasher) {
             let positions = self.positions_by_hash.entry(hash).or_default();
-            if positions.last() != Some(&position) {
+            if !positions.contains(&position) {
                 positions.push(position);
             }
         }

@@ -28,7 +28,7 @@ pub fn link_name(
     catalog_tricks: &TrickCatalog,
 ) -> RiderResult<LinkedName> {
     let mut stored = StoredTrick { name: name.into(), sport: identity.sport, trickipedia_id: None };
-    let readings = catalog_tricks.readings_of(&identity.meanings);
+    let readings = catalog_tricks.readings(name, identity.sport);
     let has_match = |sports: &&[Sport]| readings.iter().any(|it| it.is_in(sports));
     let hint = sport_hints.iter().copied().find(has_match);
     let sport_is_unknown = hint.is_none() && identity.evident_sport().is_none();

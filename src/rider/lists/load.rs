@@ -21,14 +21,14 @@ use crate::{
     store::Change,
 };
 
-/// The rider's lists and history, as their next write would settle them.
+/// The rider's lists and history, as their next write would settle them. Nothing is stored.
 pub struct SettledTricks {
     pub tricks: RiderTricks,
     pub tracked: TrackedTricks,
 }
 
 impl Rider {
-    /// They are read once for the whole call, since a prompt consults several tools.
+    /// They are kept until the call ends, since a prompt consults several tools that need them.
     pub(in crate::rider) async fn settled_tricks(
         &self,
         session: &RiderSession,
@@ -37,7 +37,7 @@ impl Rider {
         self.known_tricks.get_or_try_init(read).await.cloned()
     }
 
-    /// Like [`Self::settled_tricks`], for a caller that adds tricks of its own. Nothing is stored.
+    /// Like [`Self::settled_tricks`], for a caller that changes them or needs them only briefly.
     pub(in crate::rider) async fn read_settled_tricks(
         &self,
         session: &RiderSession,

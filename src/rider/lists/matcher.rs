@@ -30,7 +30,7 @@ impl<'a> IdentifiedTrick<'a> {
     }
 }
 
-/// Reads each trick's name once, so that every search after that is a look-up.
+/// Reads each trick's name once, so that finding a name after that is a look-up.
 pub struct TrickMatcher<'a> {
     tricks: Vec<IdentifiedTrick<'a>>,
     index: IdentityIndex,

@@ -43,7 +43,7 @@ pub fn copy_rows(
         let follows_history = are_both_own && fields.status() == TrickStatus::Complete;
         batch.tricks.push(NewTrick {
             name: item.name.to_string(),
-            sport: fields.sport(),
+            sport: item.sport,
             status: Some(fields.status()).filter(|_| !follows_history),
             landed_on: fields.landing_date().filter(|_| !follows_history),
             notes: fields.notes().filter(|_| takes_details),

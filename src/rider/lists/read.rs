@@ -83,7 +83,7 @@ impl ListedTrick {
             id: item.id.into(),
             name: item.name.into_owned(),
             status: item.fields.status(),
-            sport: item.fields.sport(),
+            sport: item.sport,
             notes: item.fields.notes(),
             clip_url: item.fields.clip_url(),
             landing_date: item.fields.landing_date(),

@@ -7,7 +7,11 @@ use std::collections::HashSet;
 
 use super::{Fact, Memory, MemoryAndVectors, fact_id};
 use crate::{
-    domain::{Day, FactKind, Sport, Stance, Zone, gazetteer::KnownPlace, limits::FACTS_PER_RIDER},
+    domain::{
+        Day, FactKind, Sport, Stance, Zone,
+        gazetteer::KnownPlace,
+        limits::{FACTS_BYTES_PER_RIDER, FACTS_PER_RIDER},
+    },
     records::rider::{FactDetails, Home, Profile, RiderSession},
     rider::{Rider, RiderError, RiderResult, RiderWrite, write::DecisionContext},
 };
@@ -147,6 +151,11 @@ impl NewFact {
             return Err(RiderError::FactNotFound);
         }
         if known.is_none() && replaced.is_none() && facts.len() >= FACTS_PER_RIDER {
+            return Err(RiderError::TooManyFacts);
+        }
+        let bytes_before: usize = facts.iter().map(|fact| fact.text.len()).sum();
+        let bytes_after = bytes_before - replaced.map_or(0, |it| it.text.len()) + self.text.len();
+        if known.is_none() && bytes_after > bytes_before.max(FACTS_BYTES_PER_RIDER) {
             return Err(RiderError::TooManyFacts);
         }
 

@@ -78,8 +78,9 @@ impl<'a> Planner<'a> {
         let mut considered = HashSet::new();
 
         for trick in tricks.iter().filter(|trick| self.is_in_sport(trick)) {
-            let readings = self.catalog_tricks.readings_of(&trick.progress.trick.identity.meanings);
-            let reading = readings.iter().find(|reading| reading.is_in(&[self.setting.sport]));
+            let meanings = &trick.progress.trick.identity.meanings;
+            let reading = self.catalog_tricks.reading_in(meanings, self.setting.sport);
+            let reading = reading.as_ref();
             let Some(item) = self.item_for(trick, reading, &mastered) else { continue };
             let known = reading.and_then(|reading| match reading {
                 Reading::Trick(trick) => Some(*trick),

@@ -155,9 +155,11 @@ impl PlanSubject {
     /// The rider's facts have their students' injuries too.
     fn retain_own(&self, cautions: &mut Vec<Caution>) {
         let is_for_other = self.person.is_some();
-        let lists = self.settled.tricks.lists.iter();
-        let people: Vec<String> = lists.filter_map(|list| list.person()).collect();
-        let names = if is_for_other { first_names(&self.person) } else { first_names(&people) };
+        let mut people = Vec::from_iter(self.person.clone());
+        if !is_for_other {
+            people.extend(self.settled.tricks.lists.iter().filter_map(|list| list.person()));
+        }
+        let names = first_names(&people);
         cautions.retain(|caution| caution.is_about(&names) == is_for_other);
     }
 }

@@ -35,7 +35,9 @@ pub fn read(body: &str) -> Option<Document> {
 
 pub fn write(document: DocumentRef) -> serde_json::Result<String> {
     match document {
-        DocumentRef::Packed(raw) => serde_json::to_string(&WrittenValue::Packed(raw.into())),
+        DocumentRef::Packed(packed) => {
+            serde_json::to_string(&WrittenValue::Packed(packed.raw().into()))
+        }
         DocumentRef::Unpacked(document) => serde_json::to_string(&WrittenValue::Fields(document)),
     }
 }

@@ -10,6 +10,7 @@ use super::*;
 on_both_stores!(
     a_trick_has_a_rate_for_each_week_and_a_trend,
     every_filter_and_page_agrees_with_a_plain_count_after_any_changes,
+    a_trick_that_is_repeated_in_a_session_is_rated_by_its_counted_attempts,
     long_sessions_are_paged_by_bytes,
 );
 
@@ -188,4 +189,20 @@ async fn long_sessions_are_paged_by_bytes(world: &World) {
     let first_page = rider.call("get_sessions", json!({})).await;
     assert_eq!(column(&first_page["results"], "id").len(), 3);
     assert_eq!(all_pages(&rider, json!({})).await.0.len(), 9);
+}
+
+async fn a_trick_that_is_repeated_in_a_session_is_rated_by_its_counted_attempts(world: &World) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let tricks = json!([
+        { "name": "Wobble", "landed": 1, "attempts": 4 },
+        { "name": "wobble", "landed": 10 },
+        { "name": "WOBBLE", "landed": 2, "attempts": 8 },
+    ]);
+    rider.call("log_session", json!({ "tricks": tricks })).await;
+
+    let found = rider.call("get_sessions", json!({ "trick_name": "Wobble" })).await;
+    let figures = ["landed", "attempts", "rate"].map(|field| found["trick"][field].as_f64());
+    assert_eq!(figures, [Some(13.0), Some(12.0), Some(0.25)]);
+    assert_eq!(found["total"], 1);
 }

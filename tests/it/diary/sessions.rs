@@ -7,6 +7,8 @@ on_both_stores!(
     a_bad_session_is_refused_by_name_and_changes_nothing,
     what_a_session_caused_goes_with_it_unless_another_shows_it_too,
     a_session_is_replaced_whole_and_that_can_be_undone,
+    a_row_with_no_sport_follows_a_session_whose_sport_is_corrected,
+    a_row_with_no_sport_follows_another_sports_landing_when_its_own_goes,
     an_undo_of_a_list_edit_keeps_a_later_sessions_tick,
     a_place_is_linked_only_when_it_leaves_no_doubt,
     today_is_the_day_in_the_riders_zone,
@@ -199,5 +201,41 @@ async fn today_is_the_day_in_the_riders_zone(world: &World) {
         let before = today();
         let logged = rider.call("log_session", json!({ "minutes": 5 })).await;
         assert!([before, today()].contains(&logged["date"]), "{logged}");
+    }
+}
+
+async fn a_row_with_no_sport_follows_a_session_whose_sport_is_corrected(world: &World) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    create(&rider, "A", &["Wobble"]).await;
+    let mut session = json!({ "sport": "bmx", "tricks": [{ "name": "Wobble", "landed": 1 }] });
+    session["replaces"] = rider.call("log_session", session.clone()).await["sessionId"].take();
+    session["sport"] = "scooter".into();
+
+    let corrected = rider.call("log_session", session).await;
+    assert_eq!(corrected["firstLandings"], json!(["Wobble"]));
+    assert_eq!(rider.book().await, ["A: Wobble (Complete)"]);
+    let progress = rider.call("get_progress", json!({})).await;
+    assert_eq!(column(&progress["landed"], "sport"), ["scooter"]);
+}
+
+async fn a_row_with_no_sport_follows_another_sports_landing_when_its_own_goes(world: &World) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    create(&rider, "A", &["Wobble"]).await;
+    let mut ids = Vec::new();
+    for (date, sport) in [("2026-01-01", "bmx"), ("2026-03-01", "mtb"), ("2026-02-01", "scooter")] {
+        let tricks = json!([{ "name": "Wobble", "landed": 1 }]);
+        let session = json!({ "date": date, "sport": sport, "tricks": tricks });
+        ids.push(rider.call("log_session", session).await["sessionId"].take());
+    }
+
+    for (id, next_date) in ids.iter().zip(["2026-03-01T12:00:00Z", "2026-02-01T12:00:00Z"]) {
+        rider.call("delete_session", json!({ "session_id": id })).await;
+        let row = &world.documents("tricks").await[0];
+        assert_eq!(
+            row.get_datetime("landedAt").unwrap().try_to_rfc3339_string().unwrap(),
+            next_date
+        );
     }
 }

@@ -1,10 +1,13 @@
 //! Replies are paged by bytes, with cursors that lose nothing.
 
+use std::collections::HashSet;
+
 use super::*;
 
 on_both_stores!(
     a_list_with_full_notes_comes_in_pages_and_its_receipts_stay_small,
     landings_and_facts_come_in_pages,
+    no_page_of_the_shortest_landings_or_the_longest_sessions_ends_early,
     what_the_app_stored_past_every_limit_is_served_and_marked_as_clipped,
 );
 
@@ -114,4 +117,23 @@ async fn what_the_app_stored_past_every_limit_is_served_and_marked_as_clipped(wo
         assert!(reply.to_string().len() <= MAX_REPLY_BYTES, "{reply:.200}");
     }
     assert!(world.get("tricklists", &list_id).await.to_string().contains(&huge(0)));
+}
+
+/// Only somewhat more than a page of either is read.
+async fn no_page_of_the_shortest_landings_or_the_longest_sessions_ends_early(world: &World) {
+    let landed = |nth: usize| doc! { "name": nth.to_string(), "checked": "Complete" };
+    put_list(world, "ana", "Landed", (0..1_300).map(landed).collect()).await;
+    let server = world.server().await;
+    let pages = all_pages(&server.rider("ana"), "get_progress", json!({})).await;
+    let names: HashSet<_> = pages.iter().flat_map(|page| column(&page["landed"], "name")).collect();
+    assert_eq!(names.len(), 1_300);
+    assert_eq!(pages[1]["totals"]["landedInPeriod"], 1_300);
+
+    let rider = server.rider("ben");
+    for minutes in 1..=25 {
+        rider.call("log_session", json!({ "minutes": minutes, "notes": "🛹".repeat(800) })).await;
+    }
+    let pages = all_pages(&rider, "get_sessions", json!({ "limit": 50 })).await;
+    let ids: HashSet<_> = pages.iter().flat_map(|page| column(&page["results"], "id")).collect();
+    assert_eq!(ids.len(), 25);
 }

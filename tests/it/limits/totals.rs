@@ -6,6 +6,9 @@ on_both_stores!(
     past_6000_tricks_none_is_added_and_all_else_works,
     past_1250_kb_of_notes_none_grows_and_any_can_shrink,
     past_720_kb_of_names_no_trick_is_added,
+    past_960_kb_of_names_in_the_history_no_landing_is_added,
+    past_360_kb_of_names_a_diary_takes_no_new_one,
+    past_500_kb_of_facts_none_is_added_and_any_can_be_shortened,
 );
 
 /// Makes the call until it gets an answer that is not a time-out, which a busy machine can cause.
@@ -70,4 +73,45 @@ async fn past_720_kb_of_names_no_trick_is_added(world: &World) {
         [add("🛹".repeat(108)).await, add("🛹".repeat(107)).await],
         ["limit_exceeded", "ok"]
     );
+}
+
+async fn past_960_kb_of_names_in_the_history_no_landing_is_added(world: &World) {
+    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(959_990) };
+    world.put("mcp_trick_history", old).await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let log = |name, landed| {
+        let session = json!({ "tricks": [{ "name": name, "landed": landed }] });
+        settled_code(&rider, "log_session", session)
+    };
+    assert_eq!(
+        [log("Ten bytes!", 1).await, log("X", 1).await, log("X", 0).await],
+        ["ok", "limit_exceeded", "ok"]
+    );
+}
+
+async fn past_360_kb_of_names_a_diary_takes_no_new_one(world: &World) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let log = |numbers: std::ops::Range<usize>| {
+        // Each of these is 450 bytes long, so 800 fill the diary.
+        let tried = |nth| json!({ "name": format!("{}{nth:06}", "🛹".repeat(111)), "attempts": 1 });
+        settled_code(&rider, "log_session", json!({ "tricks": Vec::from_iter(numbers.map(tried)) }))
+    };
+    for start in (0..800).step_by(100) {
+        assert_eq!(log(start..start + 100).await, "ok");
+    }
+    assert_eq!([log(800..801).await, log(0..1).await], ["limit_exceeded", "ok"]);
+}
+
+async fn past_500_kb_of_facts_none_is_added_and_any_can_be_shortened(world: &World) {
+    let facts: Vec<_> = (0..252).map(|nth| numbered_text(nth, "🛹", 500)).collect();
+    put_facts(world, "ana", &facts).await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let remember = |arguments| settled_code(&rider, "remember_user_info", arguments);
+
+    assert_eq!(remember(json!({ "fact": "New" })).await, "limit_exceeded");
+    let known = rider.call("remember_user_info", json!({ "fact": facts[0] })).await;
+    assert_eq!(remember(json!({ "fact": "Shorter", "replaces": known["factId"] })).await, "ok");
 }

@@ -1,4 +1,5 @@
-//! Numbers all that can stand after a trick's modifiers, so that the grammar compares no text.
+//! Numbers all that can stand after a trick's modifiers, so that a name is looked up only once for
+//! all sports.
 
 use std::{collections::BTreeSet, ops::Bound};
 

@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use smallvec::SmallVec;
+
 use super::{Forms, Reading, Variant, variant::Combination};
 use crate::domain::{Sport, SportSet, records::Trick};
 
@@ -32,6 +34,11 @@ impl Meaning {
         }
     }
 
+    fn catalog_trick(&self) -> Option<&Arc<Trick>> {
+        let Self::Trick(trick) = self else { return None };
+        Some(trick)
+    }
+
     fn sports(&self) -> SportSet {
         match self {
             Self::Trick(trick) => SportSet::of(trick.sport.as_slice()),
@@ -52,19 +59,18 @@ impl Hash for Meaning {
 
 impl<'a> FromIterator<Reading<'a>> for Meanings {
     fn from_iter<I: IntoIterator<Item = Reading<'a>>>(readings: I) -> Self {
-        let mut all = Vec::new();
+        let mut all = SmallVec::new();
         for reading in readings {
             match reading {
                 Reading::Trick(trick) => all.push(Meaning::Trick(trick.clone())),
                 Reading::Variant(variant) => add_variant(&mut all, variant),
             }
         }
-        // A copy has no room to spare, which shrinking the vector would not ensure.
-        Self { all: all.as_slice().into() }
+        Self { all: all.into_boxed_slice() }
     }
 }
 
-fn add_variant(all: &mut Vec<Meaning>, Variant { sport, combination, .. }: Variant) {
+fn add_variant(all: &mut SmallVec<[Meaning; 4]>, Variant { sport, combination, .. }: Variant) {
     for meaning in all.iter_mut() {
         if let Meaning::Variant(known, sports) = meaning
             && *known == combination
@@ -92,8 +98,8 @@ impl Meanings {
 
     /// The catalogue's trick, if there is no other meaning.
     pub fn only_trick(&self) -> Option<&Arc<Trick>> {
-        let [Meaning::Trick(trick)] = &*self.all else { return None };
-        Some(trick)
+        let [only] = &*self.all else { return None };
+        only.catalog_trick()
     }
 
     pub fn sports(&self) -> SportSet {
@@ -105,6 +111,26 @@ impl Meanings {
         let first = self.all.first()?.sports();
         let all_agree = first.count() == 1 && self.iter().all(|it| it.sports() == first);
         first.iter().next().filter(|_| all_agree)
+    }
+
+    /// Keeps the meanings in any of `sports`, or all of them if there is none.
+    ///
+    /// A trick that the catalogue has then wins over a variant in a smaller sport. So "Backside
+    /// Tailslide" is the skateboarder's, but "Frontside 50-50" is not only the snowboarder's.
+    pub fn narrow(&self, sports: SportSet) -> Self {
+        let keeps_all = !self.sports().overlaps(sports);
+        let mut kept = self.all.to_vec();
+        kept.retain(|meaning| keeps_all || meaning.sports().overlaps(sports));
+        let largest = kept.iter().filter_map(|meaning| meaning.catalog_trick()?.sport).min();
+
+        let is_wanted =
+            |sport| (keeps_all || sports.contains(sport)) && largest.is_none_or(|it| sport < it);
+        kept.retain_mut(|meaning| {
+            let Meaning::Variant(_, its_sports) = meaning else { return true };
+            *its_sports = its_sports.filter(is_wanted);
+            its_sports.count() > 0
+        });
+        Self { all: kept.into() }
     }
 
     /// Whether some trick or variant is among both.
@@ -119,18 +145,11 @@ impl Meanings {
 }
 
 impl Forms {
-    pub fn readings_of<'a>(&'a self, meanings: &'a Meanings) -> Vec<Reading<'a>> {
-        let mut readings = Vec::with_capacity(meanings.sports().count());
-        for meaning in meanings.iter() {
-            match meaning {
-                Meaning::Trick(trick) => readings.push(Reading::Trick(trick)),
-                Meaning::Variant(combination, sports) => {
-                    let in_sport = |sport| Reading::Variant(self.variant(combination, sport));
-                    readings.extend(sports.iter().map(in_sport));
-                }
-            }
-        }
-        readings
+    pub fn reading_in<'a>(&'a self, meanings: &'a Meanings, sport: Sport) -> Option<Reading<'a>> {
+        Some(match meanings.iter().find(|meaning| meaning.sports().contains(sport))? {
+            Meaning::Trick(trick) => Reading::Trick(trick),
+            Meaning::Variant(combination, _) => Reading::Variant(self.variant(combination, sport)),
+        })
     }
 
     pub fn variant(&self, combination: &Combination, sport: Sport) -> Variant<'_> {

@@ -25,7 +25,7 @@ pub(super) use modifiers::{Modifier, Modifiers};
 pub use variant::Variant;
 pub(super) use variant::{Combination, WrittenPart};
 
-use crate::domain::{Candidate, Difficulty, Sport, Vocabulary, records::Trick};
+use crate::domain::{Candidate, Difficulty, Sport, SportSet, Vocabulary, records::Trick};
 use variant::{JoinedPart, name_of_part};
 use words::{
     MAX_BASE_WORDS, SpelledBases, Word, analysed, normal_words, normal_words_if, reworded,
@@ -83,18 +83,10 @@ impl<'a> Reading<'a> {
         Candidate { sport: self.sport(), ..Candidate::new(&self.id(), &self.name()) }
     }
 
-    /// Keeps the readings in any of `sports`, or all of them if there is none.
-    ///
-    /// A trick that the catalogue has then wins over a variant in a smaller sport. So "Backside
-    /// Tailslide" is the skateboarder's, but "Frontside 50-50" is not only the snowboarder's.
+    /// Keeps those that [`Meanings::narrow`] does, in their order.
     pub fn narrow(mut readings: Vec<Self>, sports: &[Sport]) -> Vec<Self> {
-        if readings.iter().any(|reading| reading.is_in(sports)) {
-            readings.retain(|reading| reading.is_in(sports));
-        }
-        let tricks = readings.iter().filter_map(Self::catalog_trick);
-        if let Some(largest) = tricks.filter_map(|trick| trick.sport).min() {
-            readings.retain(|it| it.catalog_trick().is_some() || it.sport() < Some(largest));
-        }
+        let kept = Meanings::from_iter(readings.iter().cloned()).narrow(SportSet::of(sports));
+        readings.retain(|reading| kept.overlap(&Meanings::from_iter([reading.clone()])));
         readings
     }
 
@@ -148,11 +140,10 @@ impl Forms {
             return Some(known.map_or(Reading::Variant(variant), |it| Reading::Trick(it.nearest)));
         }
         let ends_with_out = words.last().is_some_and(|last| last.text == "out");
-        let words = words.get(..words.len() - usize::from(ends_with_out))?;
         let mut search = PartSearch::new(self, sport, MAX_PARTS);
+        search.found.ends_with_out = ends_with_out;
         search.read(words, false).filter(|_| search.found.parts.len() > 1)?;
-        let combination = Combination { ends_with_out, ..search.found };
-        Some(Reading::Variant(Variant { forms: self, sport, combination }))
+        Some(Reading::Variant(Variant { forms: self, sport, combination: search.found }))
     }
 
     fn single_part(&self, words: &[Word], sport: Sport) -> Option<Variant<'_>> {
@@ -179,15 +170,16 @@ impl<'a> PartSearch<'a> {
     fn read(&mut self, words: &[Word], follows_to: bool) -> Option<()> {
         let is_last_part = self.found.parts.len() + 1 == self.max_parts;
         for (modifiers, after) in splits(words, self.sport) {
-            let shortest = if is_last_part { after.len() } else { 1 };
+            let word_count = after.len() - usize::from(self.found.ends_with_out);
+            let shortest = if is_last_part { word_count.max(1) } else { 1 };
             let spelled = spelled_bases(after, &self.forms.bases)?;
-            for length in (shortest..=after.len().min(MAX_BASE_WORDS)).rev() {
+            for length in (shortest..=word_count.min(MAX_BASE_WORDS)).rev() {
                 let Some(part) = self.part(modifiers, *spelled.get(length - 1)?, follows_to) else {
                     continue;
                 };
                 self.found.parts.push(part);
                 let read_rest = match after.get(length..)? {
-                    [] => Some(()),
+                    _ if length == word_count => Some(()),
                     [to, rest @ ..] if to.text == "to" => self.read(rest, true),
                     rest => self.read(rest, false),
                 };

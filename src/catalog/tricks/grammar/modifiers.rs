@@ -8,7 +8,7 @@ use crate::domain::{
 };
 
 /// They are in the order in which riders say them.
-#[derive(Clone, Copy, PartialEq, strum::EnumIter)]
+#[derive(Clone, Copy, PartialEq, strum::EnumIter, strum::FromRepr)]
 pub enum Modifier {
     Switch,
     Fakie,
@@ -173,11 +173,15 @@ impl Modifiers {
     }
 
     pub fn stance(self) -> Option<Modifier> {
-        [Switch, Fakie, Nollie, Opposite].into_iter().find(|it| self.includes((*it).into()))
+        self.one_of(STANCES)
     }
 
     pub fn side(self) -> Option<Modifier> {
-        [Frontside, Backside].into_iter().find(|it| self.includes((*it).into()))
+        self.one_of(SIDES)
+    }
+
+    fn one_of(self, kind: Self) -> Option<Modifier> {
+        Modifier::from_repr((self.bits & kind.bits).trailing_zeros() as usize)
     }
 
     pub fn includes(self, other: Self) -> bool {

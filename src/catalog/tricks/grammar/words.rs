@@ -53,8 +53,8 @@ pub fn analysed(words: &[CompactString]) -> Vec<Word> {
     words.iter().cloned().map(Word::new).collect()
 }
 
-/// What the first word spells, then the first two, and so on. The answer is kept with the first
-/// word, so a later call for that word must not have more words after it than the first call had.
+/// What the first word spells, then the first two, and so on. `words` must run to the name's end,
+/// because the answer is kept with the first of them.
 pub fn spelled_bases<'w>(
     words: &'w [Word],
     bases: &Bases,

@@ -4,13 +4,13 @@
 
 use std::collections::BTreeSet;
 
-use ahash::HashMap;
+use ahash::{HashMap, HashSet};
 
 use super::{RiderTricks, TrackedTrick, TrackedTricks};
 use crate::{
     catalog::tricks::TrickCatalog,
     domain::Result,
-    records::rider::{HistoryItem, Landing, StoredTrick, TrickWords},
+    records::rider::{HistoryItem, Landing, StoredTrick},
     rider::write::DecisionContext,
 };
 
@@ -40,6 +40,10 @@ impl RiderTricks {
         let catalog_tricks = context.catalog_tricks;
         let edits = self.edits_towards(landings);
         let mut positions = edits.touched_in(tracked, catalog_tricks);
+        let removes_any = edits.changed.values().any(Option::is_none);
+        if removes_any {
+            positions = self.with_namesakes(tracked, positions, catalog_tricks);
+        }
         let touched = positions.iter().filter_map(|position| tracked.get(*position));
         let landed_before = touched.filter(|trick| self.is_landed(trick)).cloned().collect();
 
@@ -50,8 +54,9 @@ impl RiderTricks {
                 (None, _) => {}
             }
         }
-        for position in positions.clone() {
-            positions.extend(self.regather(tracked, position, catalog_tricks));
+        // A trick may have had its sport from an item that is gone now.
+        if removes_any {
+            positions = self.regather(tracked, &positions, catalog_tricks);
         }
         for (trick, landing) in edits.added {
             let item = HistoryItem::of_landing(context.rider_id, trick, &landing, context.now);
@@ -88,32 +93,50 @@ impl RiderTricks {
         LandingEdits { changed, added: landings }
     }
 
-    /// A trick may have had its sport from an item that is gone now. So what is left of it is
-    /// gathered afresh. Returns the positions of the tricks that took it in.
+    /// Adds every trick that a row or an item of these could have joined, and so on from there.
+    fn with_namesakes(
+        &self,
+        tracked: &TrackedTricks,
+        mut positions: BTreeSet<usize>,
+        catalog_tricks: &TrickCatalog,
+    ) -> BTreeSet<usize> {
+        let mut unvisited = Vec::from_iter(positions.iter().copied());
+        while let Some(trick) = unvisited.pop().and_then(|position| tracked.get(position)) {
+            let of_rows = self.rows_of(trick).map(|(_, fields)| fields.words());
+            for words in of_rows.chain(self.history_of(trick).map(HistoryItem::words)) {
+                let identity = tracked.identify(catalog_tricks, &words);
+                unvisited
+                    .extend(tracked.sharing_a_key(&identity).filter(|it| positions.insert(*it)));
+            }
+        }
+        positions
+    }
+
+    /// Takes these tricks apart, and gathers what is left of them in the order of [`Self::track`].
+    /// Returns the positions of the tricks that come of it.
     fn regather(
         &self,
         tracked: &mut TrackedTricks,
-        position: usize,
+        positions: &BTreeSet<usize>,
         catalog_tricks: &TrickCatalog,
-    ) -> Vec<usize> {
-        let has_lost_item =
-            |trick: &&mut TrackedTrick| self.history_of(trick).any(|item| !item.exists());
-        let Some(old) = tracked.get_mut(position).filter(has_lost_item).map(std::mem::take) else {
-            return Vec::new();
-        };
+    ) -> BTreeSet<usize> {
+        let mut locations = HashSet::default();
+        let mut items = BTreeSet::new();
+        for position in positions {
+            let old = tracked.get_mut(*position).map(std::mem::take).unwrap_or_default();
+            locations.extend(old.rows.iter().map(|row| row.location));
+            items.extend(old.history);
+        }
 
-        let mut positions = Vec::new();
-        for (row, fields) in self.rows_of(&old) {
-            let name = fields.name().unwrap_or(old.name.as_str().into());
-            let words = TrickWords { name, ..fields.words() };
-            let position = tracked.position_for(catalog_tricks, &row.id, &words);
-            tracked.get_mut(position).into_iter().for_each(|it| it.rows.push(row.clone()));
-            positions.push(position);
+        let mut gathered = BTreeSet::new();
+        if !locations.is_empty() {
+            let rows = self.lists.own_items().filter(|row| locations.contains(&row.location));
+            gathered.extend(rows.map(|row| tracked.add_row(catalog_tricks, &row)));
         }
-        for &in_history in &old.history {
-            positions.extend(self.track_item(tracked, in_history, catalog_tricks));
-        }
-        positions
+        gathered.extend(
+            items.into_iter().filter_map(|it| self.track_item(tracked, it, catalog_tricks)),
+        );
+        gathered
     }
 }
 

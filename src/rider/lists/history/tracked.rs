@@ -109,7 +109,7 @@ impl TrackedTricks {
 
     /// Every row that is this trick is among these, and perhaps a few that are not.
     pub fn rows_that_may_be(&self, identity: &TrickIdentity) -> HashSet<ItemLocation> {
-        let positions: HashSet<usize> = self.index.candidates(identity).collect();
+        let positions: HashSet<usize> = self.sharing_a_key(identity).collect();
         let tricks = positions.into_iter().filter_map(|position| self.get(position));
         tricks.flat_map(|trick| &trick.rows).map(|row| row.location).collect()
     }
@@ -130,8 +130,13 @@ impl TrackedTricks {
         }
     }
 
-    pub(super) fn add_row(&mut self, catalog_tricks: &TrickCatalog, item: &ListItem) {
-        self.find_or_add(catalog_tricks, &item.id, &item.words()).rows.push(TrackedRow::of(item));
+    /// Returns the position of the row's trick.
+    pub(super) fn add_row(&mut self, catalog_tricks: &TrickCatalog, item: &ListItem) -> usize {
+        let position = self.position_for(catalog_tricks, &item.id, &item.words());
+        if let Some(trick) = self.get_mut(position) {
+            trick.rows.push(TrackedRow::of(item));
+        }
+        position
     }
 
     /// The trick that these words mean. If there is none yet, it gets `id`.
@@ -188,9 +193,14 @@ impl TrackedTricks {
 
     /// They come in no order, and some more than once.
     pub(super) fn positions_of(&self, identity: &TrickIdentity) -> impl Iterator<Item = usize> {
-        self.index.candidates(identity).filter(|position| {
+        self.sharing_a_key(identity).filter(|position| {
             self.get(*position).is_some_and(|trick| trick.identity.is_same_as(identity))
         })
+    }
+
+    /// The tricks that have taken in something which may be this identity.
+    pub(super) fn sharing_a_key(&self, identity: &TrickIdentity) -> impl Iterator<Item = usize> {
+        self.index.candidates(identity)
     }
 
     /// The trick whose identity was read from these very words.

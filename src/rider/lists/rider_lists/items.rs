@@ -8,7 +8,7 @@ use compact_str::CompactString;
 
 use super::RiderLists;
 use crate::{
-    domain::Digest,
+    domain::{Digest, Sport},
     records::rider::{List, ListEntry, TrickFields, TrickWords},
 };
 
@@ -16,14 +16,27 @@ use crate::{
 pub struct ListItem<'a> {
     pub id: CompactString,
     pub name: Cow<'a, str>,
+    pub sport: Option<Sport>,
+    pub trickipedia_id: Option<CompactString>,
     pub fields: TrickFields<'a>,
     pub list: &'a List,
     pub location: ItemLocation,
 }
 
 impl<'a> ListItem<'a> {
+    fn new(
+        id: CompactString,
+        fields: TrickFields<'a>,
+        list: &'a List,
+        location: ItemLocation,
+    ) -> Self {
+        let TrickWords { name, sport, trickipedia_id } = fields.words();
+        Self { id, name, sport, trickipedia_id, fields, list, location }
+    }
+
     pub fn words(&self) -> TrickWords<'a> {
-        TrickWords { name: self.name.clone(), ..self.fields.words() }
+        let (name, trickipedia_id) = (self.name.clone(), self.trickipedia_id.clone());
+        TrickWords { name, sport: self.sport, trickipedia_id }
     }
 }
 
@@ -67,7 +80,7 @@ impl RiderLists {
                 let id = element.entry_id.unwrap_or_else(|| generated_ids.next_for(&name));
                 let location =
                     ItemLocation::Embedded { list: list_position, element: element_position };
-                items.push(ListItem { id, name, fields, list, location });
+                items.push(ListItem::new(id, fields, list, location));
             }
         }
         for &entry in pointing_here {
@@ -117,14 +130,12 @@ impl RiderLists {
         embedded_copy: Option<TrickFields<'a>>,
     ) -> Option<ListItem<'a>> {
         let entry = self.entries.get(position)?;
-        let name = entry.fields().name().or_else(|| embedded_copy?.name());
-        Some(ListItem {
-            id: entry.id().into(),
-            name: name.unwrap_or("Unnamed trick".into()),
-            fields: entry.fields(),
-            list,
-            location: ItemLocation::Entry { entry: position },
-        })
+        let location = ItemLocation::Entry { entry: position };
+        let mut item = ListItem::new(entry.id().into(), entry.fields(), list, location);
+        if item.name.is_empty() {
+            item.name = embedded_copy.and_then(TrickFields::name).unwrap_or("Unnamed trick".into());
+        }
+        Some(item)
     }
 }
 
