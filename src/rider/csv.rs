@@ -1,6 +1,8 @@
 //! A rider's tricks as a CSV file, which is safe to open in a spreadsheet and which
 //! `rider import` reads back.
 
+use std::io;
+
 use super::{Rider, export::TrickRow};
 use crate::domain::{Failure, Result, Sport, Vocabulary, Zone, spreadsheet::escape_cell};
 
@@ -18,36 +20,46 @@ const HEADERS: [&str; 11] = [
     "clip",
 ];
 
-/// A file that outgrew its buffer would be copied, and room that is never used costs nothing.
-const ROOM_PER_TRICK: usize = 1_000;
+/// The file in small pieces. They fit into memory that has just been freed, as one buffer would not.
+#[derive(Default)]
+struct Chunks(Vec<Vec<u8>>);
+
+impl io::Write for Chunks {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.push(bytes.to_vec());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 impl Rider {
     pub async fn tricks_as_csv(&self) -> Result<String> {
         let zone = self.basics().await?.zone.unwrap_or_default();
         let settled = self.read_settled_tricks(&self.session()).await?;
-        let room = settled.tracked.iter().count() * ROOM_PER_TRICK;
-        let mut writer = csv::Writer::from_writer(Vec::with_capacity(room));
+        let mut writer = csv::Writer::from_writer(Chunks::default());
         writer.write_record(HEADERS).map_err(Failure::internal)?;
         settled.visit_rows(|row| self.write_row(&mut writer, &row, &zone))?;
-        let bytes = writer.into_inner().map_err(Failure::internal)?;
-        let mut text = String::from_utf8(bytes).map_err(Failure::internal)?;
+        let Chunks(mut chunks) = writer.into_inner().map_err(Failure::internal)?;
         // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-        if !text.is_ascii() {
-            text.insert(0, '\u{feff}');
+        if !chunks.iter().all(|chunk| chunk.is_ascii()) {
+            chunks.insert(0, "\u{feff}".into());
         }
-        Ok(text)
+        String::from_utf8(chunks.concat()).map_err(Failure::internal)
     }
 
     fn write_row(
         &self,
-        writer: &mut csv::Writer<Vec<u8>>,
+        writer: &mut csv::Writer<Chunks>,
         row: &TrickRow,
         zone: &Zone,
     ) -> Result<()> {
         let spot = row.spot_id.as_ref().and_then(|id| self.catalog.spots.get(id));
         let landed_on = row.landed_on.and_then(|date| date.text(zone));
         let cells: [Option<&str>; HEADERS.len()] = [
-            Some(row.name),
+            Some(&row.name),
             Some(row.status.name()),
             landed_on.as_deref(),
             row.sport.map(Sport::name),

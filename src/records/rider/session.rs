@@ -75,7 +75,7 @@ impl RiderSession {
 
 /// A write adds to these, and a full vector would be copied for that.
 fn records_of<K: RecordKind>(documents: Vec<DocumentBuf>) -> Vec<Record<K>> {
-    let mut records = Vec::with_capacity(documents.len() * 3 / 2);
+    let mut records = Vec::with_capacity(documents.len() * 2);
     records.extend(documents.into_iter().map(Record::stored));
     records
 }

@@ -18,6 +18,8 @@ use serde::{
 
 use crate::store::document::{DocumentBuf, DocumentRef};
 
+const USUAL_DOCUMENT_BYTES: usize = 512;
+
 /// Returns `None` for a body that was spoiled by hand.
 pub fn read_packed(body: &str) -> Option<DocumentBuf> {
     match serde_json::from_str(body) {
@@ -113,7 +115,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
         if let Some(tag) = next_name.filter(|name| is_type_tag(name)) {
             return read_tagged(tag, fields).map(ReadValue::Owned);
         }
-        let mut document = RawDocumentBuf::new();
+        let mut document = roomy_document().map_err(A::Error::custom)?;
         while let Some(name) = next_name {
             let name = <&CStr>::try_from(name).map_err(A::Error::custom)?;
             if is_type_tag(name.as_str()) {
@@ -124,6 +126,13 @@ impl<'de> Visitor<'de> for ValueVisitor {
         }
         Ok(ReadValue::Owned(document.into()))
     }
+}
+
+/// An empty document with room for a usual trick, which it would be moved six times to grow to.
+fn roomy_document() -> bson::error::Result<RawDocumentBuf> {
+    let mut bytes = Vec::with_capacity(USUAL_DOCUMENT_BYTES);
+    bytes.extend(RawDocumentBuf::new().as_bytes());
+    RawDocumentBuf::from_bytes(bytes)
 }
 
 /// A reference to a user has ordinary fields, though their names begin with a dollar sign too.

@@ -1,12 +1,12 @@
 //! Numbers all that can stand after a trick's modifiers, so that a name is looked up only once for
 //! all sports.
 
-use std::{collections::BTreeSet, ops::Bound};
+use std::{cmp::Reverse, collections::BTreeMap, ops::Bound};
 
 use ahash::HashMap;
 
 use super::modifiers::Modifiers;
-use crate::domain::Sport;
+use crate::domain::{Sport, SportSet};
 
 /// After a modifier, riders leave these off: "back tail", "front salad".
 const DROPPED_ENDINGS: [&str; 3] = ["slide", "grind", "grab"];
@@ -63,8 +63,9 @@ pub struct Base {
 /// A base such as "900" or "cork720", which the catalogue need not have.
 pub struct Spin {
     pub name: String,
-    /// The catalogue's spins of that kind that are no larger, the largest first.
-    pub taught_from: Vec<BaseId>,
+    /// The catalogue's spins of that kind that are no larger, the largest first. Each comes with
+    /// the sports that have it.
+    pub taught_from: Vec<(BaseId, SportSet)>,
 }
 
 #[derive(Default)]
@@ -72,17 +73,18 @@ pub struct Bases {
     all: Vec<Base>,
     ids: HashMap<String, BaseId>,
     /// They are in order, so that one look-up tells whether any begins with a word.
-    in_catalog: BTreeSet<String>,
+    in_catalog: BTreeMap<String, SportSet>,
 }
 
 impl Bases {
-    pub fn new(in_catalog: BTreeSet<String>) -> Self {
+    /// `in_catalog` has the key of each base in the catalogue, and the sports that have it.
+    pub fn new(in_catalog: BTreeMap<String, SportSet>) -> Self {
         let mut bases = Self::default();
-        for key in &in_catalog {
+        for key in in_catalog.keys() {
             bases.add(key);
         }
         for ending in DROPPED_ENDINGS {
-            for key in &in_catalog {
+            for key in in_catalog.keys() {
                 if let Some(stem) = key.strip_suffix(ending) {
                     let with_ending = bases.add(key);
                     bases.entry(stem).with_endings.push(with_ending);
@@ -94,18 +96,20 @@ impl Bases {
             bases.entry(short).shorthand = Some((full, context));
         }
 
-        let mut spins: Vec<_> =
-            in_catalog.iter().filter_map(|key| Some((split_spin(key)?, key))).collect();
-        spins.sort_unstable_by(|a, b| b.cmp(a));
-        for ((kind, degrees), key) in spins {
+        let mut spins: Vec<_> = in_catalog
+            .iter()
+            .filter_map(|(key, sports)| Some((split_spin(key)?, key, *sports)))
+            .collect();
+        spins.sort_unstable_by_key(|&(spin, key, _)| Reverse((spin, key)));
+        for ((kind, degrees), key, sports) in spins {
             let known = bases.add(key);
-            bases.add_spins(kind, degrees, known);
+            bases.add_spins(kind, degrees, (known, sports));
         }
         Self { in_catalog, ..bases }
     }
 
     /// Lets every spin of this kind, from `smallest` up, be taught from the `known` one.
-    fn add_spins(&mut self, kind: &str, smallest: u32, known: BaseId) {
+    fn add_spins(&mut self, kind: &str, smallest: u32, known: (BaseId, SportSet)) {
         for degrees in (smallest..=MAX_SPIN).step_by(HALF_TURN as usize) {
             let name = format!("{} {degrees}", capitalized(kind)).trim_start().to_owned();
             let base = self.entry(&format!("{kind}{degrees}"));
@@ -137,7 +141,7 @@ impl Bases {
     pub fn any_begins_with(&self, start: &str) -> bool {
         let mut from_start =
             self.in_catalog.range::<str, _>((Bound::Included(start), Bound::Unbounded));
-        from_start.next().is_some_and(|key| key.starts_with(start))
+        from_start.next().is_some_and(|(key, _)| key.starts_with(start))
     }
 
     /// The base itself, unless it is shorthand for another where it stands.

@@ -3,7 +3,7 @@
 //! The catalogue's own names and aliases are split by the same rules as a rider's. So the alias
 //! "Back Tail" also gives "bs tail", and "Tre" gives "switch tre", with no list of either.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use ahash::HashMap;
 use compact_str::CompactString;
@@ -13,7 +13,7 @@ use super::{
     modifiers::{Modifier, Modifiers},
     words::{analysed, normal_words, splits},
 };
-use crate::domain::{Sport, Vocabulary, records::Trick};
+use crate::domain::{Sport, SportSet, Vocabulary, records::Trick};
 
 /// One name of a catalogue trick.
 struct Form {
@@ -92,7 +92,12 @@ impl Forms {
         for trick in tricks {
             names.extend(trick.aliases.iter().filter_map(|it| SplitName::new(trick, it, true)));
         }
-        let bases = Bases::new(names.iter().map(|name| name.base.concat()).collect());
+        let mut sports_by_key: BTreeMap<String, SportSet> = BTreeMap::new();
+        for name in &names {
+            let sports = sports_by_key.entry(name.base.concat()).or_default();
+            *sports = sports.with(name.sport);
+        }
+        let bases = Bases::new(sports_by_key);
 
         let mut own_forms: HashMap<&str, Arc<OwnForm>> = HashMap::default();
         let mut by_slot: HashMap<usize, Vec<Form>> = HashMap::default();
@@ -180,7 +185,8 @@ impl Forms {
     fn other_spin(&self, modifiers: Modifiers, base: BaseId, sport: Sport) -> Option<Part<'_>> {
         let spin = self.bases.get(base)?.spin.as_ref()?;
         let frontside = modifiers.with(Modifier::Frontside);
-        let nearest = spin.taught_from.iter().find_map(|smaller| {
+        let mut in_sport = spin.taught_from.iter().filter(|(_, sports)| sports.contains(sport));
+        let nearest = in_sport.find_map(|(smaller, _)| {
             self.nearest_form(modifiers, *smaller, sport)
                 .or_else(|| self.nearest_form(frontside, *smaller, sport))
         })?;

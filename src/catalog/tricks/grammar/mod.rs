@@ -172,6 +172,9 @@ impl<'a> PartSearch<'a> {
         for (modifiers, after) in splits(words, self.sport) {
             let word_count = after.len() - usize::from(self.found.ends_with_out);
             let shortest = if is_last_part { word_count.max(1) } else { 1 };
+            if shortest > MAX_BASE_WORDS {
+                continue;
+            }
             let spelled = spelled_bases(after, &self.forms.bases)?;
             for length in (shortest..=word_count.min(MAX_BASE_WORDS)).rev() {
                 let Some(part) = self.part(modifiers, *spelled.get(length - 1)?, follows_to) else {

@@ -71,16 +71,18 @@ const WORDS: &[(&str, Modifier, SportSet)] = &[
 #[derive(Clone, Copy)]
 pub struct ModifierWord {
     meaning: Modifiers,
+    kinds: Modifiers,
     sports: SportSet,
 }
 
 impl ModifierWord {
     pub fn parse(word: &str) -> Option<Self> {
-        if word == "cab" {
-            return Some(Self { meaning: Modifiers::CAB, sports: SNOWBOARD });
-        }
-        let &(_, modifier, sports) = WORDS.iter().find(|(known, ..)| *known == word)?;
-        Some(Self { meaning: modifier.into(), sports })
+        let (meaning, sports) = match WORDS.iter().find(|(known, ..)| *known == word) {
+            Some(&(_, modifier, sports)) => (modifier.into(), sports),
+            None if word == "cab" => (Modifiers::CAB, SNOWBOARD),
+            None => return None,
+        };
+        Some(Self { meaning, kinds: meaning.kinds(), sports })
     }
 }
 
@@ -151,11 +153,10 @@ impl Modifiers {
         let mut modifiers = Self::default();
         for word in words {
             let word = word.filter(|word| word.sports.contains(sport))?;
-            let with_word = modifiers.with(word.meaning);
-            if with_word.count() < modifiers.count() + word.meaning.count() {
+            if modifiers.bits & word.kinds.bits != 0 {
                 return None;
             }
-            modifiers = with_word;
+            modifiers.bits |= word.meaning.bits;
         }
         Some(modifiers)
     }
@@ -191,9 +192,13 @@ impl Modifiers {
     /// Each of `others` takes the place of any of its kind.
     pub fn with(self, others: impl Into<Self>) -> Self {
         let others = others.into();
-        let kinds = [STANCES, APPROACHES, SIDES, MANNERS].into_iter();
-        let kept = kinds.filter(|kind| kind.bits & others.bits != 0).fold(self, Self::without);
-        Self { bits: kept.bits | others.bits }
+        Self { bits: self.without(others.kinds()).bits | others.bits }
+    }
+
+    /// Every modifier that is of the same kind as one of these.
+    fn kinds(self) -> Self {
+        let kinds = [STANCES, APPROACHES, SIDES, MANNERS].map(|kind| kind.bits);
+        Self { bits: kinds.into_iter().filter(|kind| kind & self.bits != 0).sum() }
     }
 
     pub fn without(self, other: Self) -> Self {

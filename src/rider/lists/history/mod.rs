@@ -48,6 +48,10 @@ impl RiderTricks {
         Self { lists, history, derived_changes: Vec::new() }
     }
 
+    pub fn into_lists(self) -> RiderLists {
+        self.lists
+    }
+
     /// Takes in what the app has done. A decision calls this before it edits anything.
     pub fn catch_up(&mut self, context: &DecisionContext) -> Result<TrackedTricks> {
         let tracked = self.settle(context)?;
