@@ -20,10 +20,7 @@ const HEADERS: [&str; 11] = [
     "clip",
 ];
 
-/// About the size of a batch of documents from the store, whose memory a chunk can then take over.
-const CHUNK_BYTES: usize = 540_000;
-
-/// The file in pieces. They fit into memory that has just been freed, as one buffer would not.
+/// The file in small pieces. They fit into memory that has just been freed, as one buffer would not.
 #[derive(Default)]
 struct Chunks(Vec<Vec<u8>>);
 
@@ -42,8 +39,7 @@ impl Rider {
     pub async fn tricks_as_csv(&self) -> Result<String> {
         let zone = self.basics().await?.zone.unwrap_or_default();
         let settled = self.read_settled_tricks(&self.session()).await?;
-        let mut builder = csv::WriterBuilder::new();
-        let mut writer = builder.buffer_capacity(CHUNK_BYTES).from_writer(Chunks::default());
+        let mut writer = csv::Writer::from_writer(Chunks::default());
         writer.write_record(HEADERS).map_err(Failure::internal)?;
         settled.visit_rows(|row| self.write_row(&mut writer, &row, &zone))?;
         let Chunks(mut chunks) = writer.into_inner().map_err(Failure::internal)?;
