@@ -1,4 +1,4 @@
-"""A rider who is at every limit at once, made through the tools alone."""
+"""A rider who is at the limits on lists, history, diary and facts at once, made through the tools alone."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
