@@ -1,4 +1,4 @@
-"""A rider who is at the limits on lists, history, diary and facts at once, made through the tools alone."""
+"""A rider at the limits on lists, history, diary and facts at once, made through the tools."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
