@@ -16,11 +16,10 @@ from bench.largest_rider import FACTS, ORDINARY_RIDER, RIDER, SCRIPTS, SPOT, Scr
 from bench.options import Options
 from bench.report import note, table
 from bench.snapshots import MongoCopy, SqliteCopy, mongo_copy, sqlite_copy
-from bench.stage import restart
+from bench.stage import UNLIMITED, restart
 
 CALLS_PER_SECOND = 50
 BURST = 200
-UNLIMITED = {"MCP_RATE_LIMIT": "1000000"}
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ from bench import client, dataset
 from bench.dataset import Document
 from bench.report import note
 
+# The limiter does its work on every call, but never refuses one.
+UNLIMITED = {"MCP_RATE_LIMIT": "1000000"}
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -24,8 +27,7 @@ class Stage:
 
     @property
     def settings(self) -> dict[str, str]:
-        """The limiter does its work on every call, but never refuses one."""
-        return {"MONGODB_URI": self.uri, "MCP_RATE_LIMIT": "1000000"}
+        return {"MONGODB_URI": self.uri, **UNLIMITED}
 
     @contextmanager
     def replicas(self, count: int = 1, model: Path | None = None) -> Iterator[list[rig.Replica]]:

@@ -25,10 +25,6 @@ impl SportSet {
         Self { bits: self.bits | other.bits }
     }
 
-    pub fn filter(self, is_kept: impl Fn(Sport) -> bool) -> Self {
-        self.iter().filter(|sport| is_kept(*sport)).fold(Self::default(), Self::with)
-    }
-
     pub fn contains(self, sport: Sport) -> bool {
         self.with(sport) == self
     }
@@ -43,5 +39,11 @@ impl SportSet {
 
     pub fn iter(self) -> impl Iterator<Item = Sport> {
         Sport::all().filter(move |sport| self.contains(*sport))
+    }
+}
+
+impl FromIterator<Sport> for SportSet {
+    fn from_iter<I: IntoIterator<Item = Sport>>(sports: I) -> Self {
+        sports.into_iter().fold(Self::default(), Self::with)
     }
 }

@@ -102,7 +102,7 @@ fn distinct_areas(areas: Vec<BodyArea>) -> Vec<BodyArea> {
 fn clauses_of(text: &str) -> Vec<Clause> {
     let mut text = text.to_ascii_lowercase();
     for conjunction in CONJUNCTIONS {
-        // This search is several times quicker than the one that `replace` makes.
+        // `replace` would copy the text even where there is nothing to replace.
         if text.contains(conjunction) {
             text = text.replace(conjunction, ",");
         }

@@ -219,13 +219,11 @@ impl Rider {
             let zone = Memory::read(session, self).await?.zone().unwrap_or_default();
             first_landed_on = Some(LandingDate::Day(zone.day_of(instant)));
         }
-        let readings = catalog_tricks.readings(name, sport);
+        let catalog_name = || Some(catalog_tricks.readings(name, sport).first()?.name().into());
         let diary_names = in_diary.iter().map(|(_, trick)| trick.name.clone());
-        let mut names = diary_names
-            .chain(known.iter().map(|trick| trick.name.to_string()))
-            .chain(readings.iter().map(|reading| reading.name().into_owned()));
+        let mut names = diary_names.chain(known.iter().map(|trick| trick.name.to_string()));
         let figures = TrickFigures {
-            name: names.next().unwrap_or_else(|| name.to_owned()),
+            name: names.next().or_else(catalog_name).unwrap_or_else(|| name.to_owned()),
             sport: wanted.evident_sport(),
             first_landed_on,
             first_landed_spot: first.and_then(|landing| self.name_of_spot(&landing.spot?)),

@@ -128,7 +128,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 }
 
-/// An empty document with room for a usual trick, which it would be moved six times to grow to.
+/// An empty document with room for a usual trick, so that it is not moved as it grows.
 fn roomy_document() -> bson::error::Result<RawDocumentBuf> {
     let mut bytes = Vec::with_capacity(USUAL_DOCUMENT_BYTES);
     bytes.extend(RawDocumentBuf::new().as_bytes());

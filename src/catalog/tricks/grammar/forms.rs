@@ -38,7 +38,7 @@ pub struct Forms {
     slots: Vec<Box<[Form]>>,
 }
 
-/// One name may be looked up hundreds of times, which hashing would make twice as slow.
+/// One name may be looked up hundreds of times, so this spares each of those a hash.
 fn slot_of(base: BaseId, sport: Sport) -> usize {
     base.position() * Sport::TERMS.len() + sport as usize
 }

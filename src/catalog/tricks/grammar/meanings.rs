@@ -127,7 +127,7 @@ impl Meanings {
             |sport| (keeps_all || sports.contains(sport)) && largest.is_none_or(|it| sport < it);
         kept.retain_mut(|meaning| {
             let Meaning::Variant(_, its_sports) = meaning else { return true };
-            *its_sports = its_sports.filter(is_wanted);
+            *its_sports = its_sports.iter().filter(|sport| is_wanted(*sport)).collect();
             its_sports.count() > 0
         });
         Self { all: kept.into() }

@@ -24,13 +24,6 @@ pub struct Word {
     bases: OnceCell<[SpelledBases; MAX_BASE_WORDS]>,
 }
 
-impl Word {
-    pub fn new(text: impl Into<CompactString>) -> Self {
-        let text = text.into();
-        Self { modifier: ModifierWord::parse(&text), text, bases: OnceCell::new() }
-    }
-}
-
 /// The words of a name, with the spellings of one word made the same.
 pub fn normal_words(name: &str) -> Option<Vec<CompactString>> {
     normal_words_if(name, |_| true)
@@ -50,7 +43,12 @@ pub fn normal_words_if(name: &str, may_begin: impl Fn(&str) -> bool) -> Option<V
 }
 
 pub fn analysed(words: &[CompactString]) -> Vec<Word> {
-    words.iter().cloned().map(Word::new).collect()
+    let analyse = |text: &CompactString| Word {
+        text: text.clone(),
+        modifier: ModifierWord::parse(text),
+        bases: OnceCell::new(),
+    };
+    words.iter().map(analyse).collect()
 }
 
 /// What the first word spells, then the first two, and so on. `words` must run to the name's end,

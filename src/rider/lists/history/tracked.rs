@@ -109,8 +109,7 @@ impl TrackedTricks {
 
     /// Every row that is this trick is among these, and perhaps a few that are not.
     pub fn rows_that_may_be(&self, identity: &TrickIdentity) -> HashSet<ItemLocation> {
-        let positions: HashSet<usize> = self.sharing_a_key(identity).collect();
-        let tricks = positions.into_iter().filter_map(|position| self.get(position));
+        let tricks = self.sharing_a_key(identity).filter_map(|position| self.get(position));
         tricks.flat_map(|trick| &trick.rows).map(|row| row.location).collect()
     }
 
@@ -188,7 +187,7 @@ impl TrackedTricks {
     /// The sports that the tricks evidently belong to, each once.
     pub fn sports(&self) -> Vec<Sport> {
         let sports = self.iter().filter_map(|trick| trick.identity.evident_sport());
-        sports.fold(SportSet::default(), SportSet::with).iter().collect()
+        SportSet::from_iter(sports).iter().collect()
     }
 
     /// They come in no order, and some more than once.
