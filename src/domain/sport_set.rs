@@ -8,6 +8,8 @@ pub struct SportSet {
 }
 
 impl SportSet {
+    pub const ALL: Self = Self { bits: (1 << Sport::TERMS.len()) - 1 };
+
     pub const fn of(mut sports: &[Sport]) -> Self {
         let mut set = Self { bits: 0 };
         while let [first, others @ ..] = sports {
@@ -23,6 +25,18 @@ impl SportSet {
 
     pub const fn union(self, other: Self) -> Self {
         Self { bits: self.bits | other.bits }
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self { bits: self.bits & other.bits }
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self { bits: self.bits & !other.bits }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.bits == 0
     }
 
     pub fn contains(self, sport: Sport) -> bool {

@@ -79,9 +79,9 @@ impl<'a> SplitName<'a> {
     fn new(trick: &'a Arc<Trick>, name: &str, is_alias: bool) -> Option<Self> {
         let sport = trick.sport?;
         let words = analysed(&normal_words(name)?);
-        let (modifiers, base) = splits(&words, sport).next()?;
-        let base = base.iter().map(|word| word.text.clone()).collect();
-        Some(Self { trick, sport, modifiers, base, is_alias })
+        let split = splits(&words).find(|split| split.sports.contains(sport))?;
+        let base = split.after.iter().map(|word| word.text.clone()).collect();
+        Some(Self { trick, sport, modifiers: split.modifiers, base, is_alias })
     }
 }
 

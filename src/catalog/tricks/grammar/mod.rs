@@ -12,6 +12,7 @@ mod bases;
 mod forms;
 mod meanings;
 mod modifiers;
+mod search;
 #[cfg(test)]
 mod tests;
 mod variant;
@@ -26,11 +27,9 @@ pub use variant::Variant;
 pub(super) use variant::{Combination, WrittenPart};
 
 use crate::domain::{Candidate, Difficulty, Sport, SportSet, Vocabulary, records::Trick};
-use variant::{JoinedPart, name_of_part};
-use words::{
-    MAX_BASE_WORDS, SpelledBases, Word, analysed, normal_words, normal_words_if, reworded,
-    spelled_bases, splits, with_bracket_first,
-};
+use search::Found;
+use variant::name_of_part;
+use words::{Word, analysed, normal_words, normal_words_if, reworded, with_bracket_first};
 
 /// With the limit on a name's words, this bounds the search for its parts.
 const MAX_PARTS: usize = 4;
@@ -101,14 +100,19 @@ impl Forms {
         let Some(texts) = normal_words_if(name, |first| self.may_begin_with(first)) else {
             return Vec::new();
         };
-        let words = analysed(&texts);
         let has_bracket = texts.iter().any(|text| text == "(");
-        let read_in = |sport| match reworded(&texts, has_bracket, sport) {
-            Some(reworded) => self.read_words(&analysed(&reworded), sport),
-            None => self.read_words(&words, sport),
-        };
         let mut readings = Vec::with_capacity(Sport::TERMS.len());
-        readings.extend(Sport::all().filter(|sport| is_wanted(*sport)).filter_map(read_in));
+        let mut as_written = SportSet::default();
+        for sport in Sport::all().filter(|sport| is_wanted(*sport)) {
+            match reworded(&texts, has_bracket, sport) {
+                Some(own) => {
+                    self.read_words(&analysed(&own), SportSet::of(&[sport]), &mut readings)
+                }
+                None => as_written = as_written.with(sport),
+            }
+        }
+        self.read_words(&analysed(&texts), as_written, &mut readings);
+        readings.sort_by_key(Reading::sport);
         readings
     }
 
@@ -125,7 +129,8 @@ impl Forms {
         let sport = trick.sport?;
         let texts = normal_words(written)?;
         let words = analysed(&with_bracket_first(&texts, sport).unwrap_or(texts));
-        let part = self.single_part(&words, sport)?.parts().next()?;
+        let found = search::single_parts(self, &words, SportSet::of(&[sport]));
+        let part = self.variants(&found).next()?.parts().next()?;
         let has_lost_side = part.written_side.is_some() && part.modifiers.side().is_none();
         let is_that_trick = part.is_in_catalog() && part.nearest.id == trick.id;
         let name = (has_lost_side && is_that_trick).then(|| name_of_part(&part, sport))?;
@@ -134,90 +139,21 @@ impl Forms {
         (reading.id() == trick.id).then_some(name)
     }
 
-    fn read_words(&self, words: &[Word], sport: Sport) -> Option<Reading<'_>> {
-        if let Some(variant) = self.single_part(words, sport) {
+    /// Adds what the words mean in each of the sports.
+    fn read_words<'a>(&'a self, words: &[Word], sports: SportSet, readings: &mut Vec<Reading<'a>>) {
+        let mut unread = sports;
+        for variant in self.variants(&search::single_parts(self, words, sports)) {
+            unread = unread.without(SportSet::of(&[variant.sport]));
             let known = variant.parts().find(Part::is_in_catalog);
-            return Some(known.map_or(Reading::Variant(variant), |it| Reading::Trick(it.nearest)));
+            readings.push(known.map_or(Reading::Variant(variant), |it| Reading::Trick(it.nearest)));
         }
-        let ends_with_out = words.last().is_some_and(|last| last.text == "out");
-        let mut search = PartSearch::new(self, sport, MAX_PARTS);
-        search.found.ends_with_out = ends_with_out;
-        search.read(words, false).filter(|_| search.found.parts.len() > 1)?;
-        Some(Reading::Variant(Variant { forms: self, sport, combination: search.found }))
+        let combinations = search::combinations(self, words, unread);
+        readings.extend(self.variants(&combinations).map(Reading::Variant));
     }
 
-    fn single_part(&self, words: &[Word], sport: Sport) -> Option<Variant<'_>> {
-        let mut search = PartSearch::new(self, sport, 1);
-        search.read(words, false)?;
-        Some(Variant { forms: self, sport, combination: search.found })
-    }
-}
-
-/// Reads some words as tricks of one sport, each as long as it can be.
-struct PartSearch<'a> {
-    forms: &'a Forms,
-    sport: Sport,
-    max_parts: usize,
-    found: Combination,
-}
-
-impl<'a> PartSearch<'a> {
-    fn new(forms: &'a Forms, sport: Sport, max_parts: usize) -> Self {
-        Self { forms, sport, max_parts, found: Combination::default() }
-    }
-
-    /// Adds the parts that all of `words` make, or else returns `None` and adds none.
-    fn read(&mut self, words: &[Word], follows_to: bool) -> Option<()> {
-        let is_last_part = self.found.parts.len() + 1 == self.max_parts;
-        for (modifiers, after) in splits(words, self.sport) {
-            let word_count = after.len() - usize::from(self.found.ends_with_out);
-            let shortest = if is_last_part { word_count.max(1) } else { 1 };
-            if shortest > MAX_BASE_WORDS {
-                continue;
-            }
-            let spelled = spelled_bases(after, &self.forms.bases)?;
-            for length in (shortest..=word_count.min(MAX_BASE_WORDS)).rev() {
-                let Some(part) = self.part(modifiers, *spelled.get(length - 1)?, follows_to) else {
-                    continue;
-                };
-                self.found.parts.push(part);
-                let read_rest = match after.get(length..)? {
-                    _ if length == word_count => Some(()),
-                    [to, rest @ ..] if to.text == "to" => self.read(rest, true),
-                    rest => self.read(rest, false),
-                };
-                if read_rest.is_some() {
-                    return read_rest;
-                }
-                self.found.parts.pop();
-            }
-        }
-        None
-    }
-
-    /// The next part, if the sport has one of the `spelled` bases.
-    fn part(
-        &self,
-        modifiers: Modifiers,
-        spelled: SpelledBases,
-        follows_to: bool,
-    ) -> Option<JoinedPart> {
-        let Self { forms, sport, max_parts, .. } = *self;
-        let (base, part) = spelled.into_iter().flatten().find_map(|base| {
-            let base = forms.bases.in_full(base, modifiers, sport, max_parts > 1);
-            Some((base, forms.part(modifiers, base, sport)?))
-        })?;
-        // A "kickflip to manual" is a kickflip manual. In other sports a "180 barspin" is done in
-        // one jump, and a "180 to barspin" in two.
-        let is_sequence =
-            follows_to || (sport == Sport::Skateboarding && !self.found.parts.is_empty());
-        Some(JoinedPart {
-            written: WrittenPart { follows_to, modifiers, base },
-            meant: WrittenPart {
-                follows_to: is_sequence,
-                modifiers: part.modifiers,
-                base: part.base,
-            },
+    fn variants<'a>(&'a self, found: &Found) -> impl Iterator<Item = Variant<'a>> {
+        found.iter().flat_map(move |(combination, sports)| {
+            sports.iter().map(move |sport| self.variant(combination, sport))
         })
     }
 }

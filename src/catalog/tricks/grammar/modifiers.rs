@@ -2,10 +2,7 @@
 
 use strum::IntoEnumIterator;
 
-use crate::domain::{
-    Sport::{self, *},
-    SportSet,
-};
+use crate::domain::{Sport::*, SportSet};
 
 /// They are in the order in which riders say them.
 #[derive(Clone, Copy, PartialEq, strum::EnumIter, strum::FromRepr)]
@@ -148,17 +145,17 @@ impl Modifiers {
         }
     }
 
-    /// Reads all of `words` as modifiers, in any order. Two of one kind contradict each other.
-    pub fn parse(words: impl Iterator<Item = Option<ModifierWord>>, sport: Sport) -> Option<Self> {
+    /// Reads all of `words` as modifiers, in any order, and gives the sports that have them all.
+    /// Two of one kind contradict each other.
+    pub fn parse(words: impl Iterator<Item = Option<ModifierWord>>) -> Option<(Self, SportSet)> {
         let mut modifiers = Self::default();
+        let mut sports = SportSet::ALL;
         for word in words {
-            let word = word.filter(|word| word.sports.contains(sport))?;
-            if modifiers.bits & word.kinds.bits != 0 {
-                return None;
-            }
+            let word = word.filter(|word| modifiers.bits & word.kinds.bits == 0)?;
             modifiers.bits |= word.meaning.bits;
+            sports = sports.intersection(word.sports);
         }
-        Some(modifiers)
+        Some((modifiers, sports))
     }
 
     pub fn iter(self) -> impl Iterator<Item = Modifier> {
@@ -197,8 +194,8 @@ impl Modifiers {
 
     /// Every modifier that is of the same kind as one of these.
     fn kinds(self) -> Self {
-        let kinds = [STANCES, APPROACHES, SIDES, MANNERS].map(|kind| kind.bits);
-        Self { bits: kinds.into_iter().filter(|kind| kind & self.bits != 0).sum() }
+        let if_used = |kind: Self| if kind.bits & self.bits == 0 { 0 } else { kind.bits };
+        Self { bits: if_used(STANCES) | if_used(APPROACHES) | if_used(SIDES) | if_used(MANNERS) }
     }
 
     pub fn without(self, other: Self) -> Self {

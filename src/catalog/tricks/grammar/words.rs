@@ -1,5 +1,4 @@
-//! The words of a name, with what each means in any sport. A name with no sport is read once for
-//! every sport, so whatever does not depend on the sport is worked out only once.
+//! The words of a name, with what each means in any sport.
 
 use std::cell::OnceCell;
 
@@ -9,7 +8,7 @@ use super::{
     bases::{BaseId, Bases},
     modifiers::{ModifierWord, Modifiers},
 };
-use crate::domain::{Sport, text::trick_words};
+use crate::domain::{Sport, SportSet, text::trick_words};
 
 pub const MAX_BASE_WORDS: usize = 4;
 
@@ -51,12 +50,9 @@ pub fn analysed(words: &[CompactString]) -> Vec<Word> {
     words.iter().map(analyse).collect()
 }
 
-/// What the first word spells, then the first two, and so on. `words` must run to the name's end,
-/// because the answer is kept with the first of them.
-pub fn spelled_bases<'w>(
-    words: &'w [Word],
-    bases: &Bases,
-) -> Option<&'w [SpelledBases; MAX_BASE_WORDS]> {
+/// What the first `length` words spell, if anything. `words` must run to the name's end, because
+/// the answers for every length are kept with the first of them.
+pub fn spelled_bases(words: &[Word], length: usize, bases: &Bases) -> Option<SpelledBases> {
     let look_up_all = || {
         let mut joined = CompactString::default();
         let mut all = [SpelledBases::default(); MAX_BASE_WORDS];
@@ -67,23 +63,32 @@ pub fn spelled_bases<'w>(
         }
         all
     };
-    Some(words.first()?.bases.get_or_init(look_up_all))
+    let spelled = *words.first()?.bases.get_or_init(look_up_all).get(length - 1)?;
+    spelled.iter().any(Option::is_some).then_some(spelled)
 }
 
-/// Each way to read `words` as modifiers and then something more, with the most modifiers first.
-pub fn splits(words: &[Word], sport: Sport) -> impl Iterator<Item = (Modifiers, &[Word])> {
+/// Some words, read as modifiers and then something more.
+pub struct Split<'a> {
+    pub modifiers: Modifiers,
+    /// The sports whose riders say those modifiers.
+    pub sports: SportSet,
+    pub after: &'a [Word],
+}
+
+/// Each way to split `words`, with the most modifiers first.
+pub fn splits(words: &[Word]) -> impl Iterator<Item = Split<'_>> {
     let leading = words.iter().take_while(|word| word.modifier.is_some()).count();
     (0..=leading).rev().filter_map(move |count| {
-        let (before, base) = words.split_at(count);
-        let first = &base.first()?.text;
+        let (before, after) = words.split_at(count);
+        let first = &after.first()?.text;
         let is_misread = match before.last().map(|word| word.text.as_str()) {
             // A back flip is a somersault, and a backside flip is a kickflip.
             Some("back" | "front") => first.starts_with("flip"),
             Some("cab") => first.parse::<u32>().is_err(),
             _ => false,
         };
-        let modifiers = Modifiers::parse(before.iter().map(|word| word.modifier), sport);
-        Some((modifiers.filter(|_| !is_misread)?, base))
+        let (modifiers, sports) = Modifiers::parse(before.iter().map(|word| word.modifier))?;
+        (!is_misread).then_some(Split { modifiers, sports, after })
     })
 }
 
@@ -107,8 +112,8 @@ pub fn reworded(
 pub fn with_bracket_first(words: &[CompactString], sport: Sport) -> Option<Vec<CompactString>> {
     let bracket = words.iter().position(|word| word == "(")?;
     let (before, inside) = (words.get(..bracket)?, words.get(bracket + 1..)?);
-    Modifiers::parse(inside.iter().map(|word| ModifierWord::parse(word)), sport)?;
-    Some([inside, before].concat())
+    let (_, sports) = Modifiers::parse(inside.iter().map(|word| ModifierWord::parse(word)))?;
+    sports.contains(sport).then(|| [inside, before].concat())
 }
 
 /// On a bike or a scooter, a cab is a spin out of fakie.
