@@ -57,6 +57,11 @@ impl<'a> TrickWords<'a> {
             trickipedia_id: id.and_then(scalar_id),
         }
     }
+
+    pub fn to_static(&self) -> TrickWords<'static> {
+        let name = self.name.to_string().into();
+        TrickWords { name, sport: self.sport, trickipedia_id: self.trickipedia_id.clone() }
+    }
 }
 
 /// It has an id, a name or both. A place that is no known spot has only the rider's words.

@@ -3,8 +3,8 @@
 
 use std::hash::Hash;
 
-use ahash::{HashMap, HashMapExt, RandomState};
-use smallvec::SmallVec;
+use ahash::RandomState;
+use hashbrown::HashTable;
 
 use super::TrickIdentity;
 
@@ -12,13 +12,14 @@ use super::TrickIdentity;
 /// is found here must then be compared in full.
 #[derive(Default)]
 pub struct IdentityIndex {
-    positions_by_hash: HashMap<u64, SmallVec<[usize; 2]>>,
+    /// Several positions may have one hash.
+    entries: HashTable<(u64, usize)>,
     hasher: RandomState,
 }
 
 impl IdentityIndex {
     pub fn with_capacity(count: usize) -> Self {
-        Self { positions_by_hash: HashMap::with_capacity(count), hasher: RandomState::new() }
+        Self { entries: HashTable::with_capacity(count), hasher: RandomState::new() }
     }
 
     pub fn of<'a>(identities: impl ExactSizeIterator<Item = &'a TrickIdentity>) -> Self {
@@ -35,16 +36,16 @@ impl IdentityIndex {
 
     pub fn insert(&mut self, identity: &TrickIdentity, position: usize) {
         for hash in identity.hashes(&self.hasher) {
-            let positions = self.positions_by_hash.entry(hash).or_default();
-            if !positions.contains(&position) {
-                positions.push(position);
-            }
+            let entry = (hash, position);
+            self.entries.entry(hash, |it| *it == entry, |(hash, _)| *hash).or_insert(entry);
         }
     }
 
     /// They come in no order, and some more than once.
     pub fn candidates(&self, identity: &TrickIdentity) -> impl Iterator<Item = usize> {
-        let found = identity.hashes(&self.hasher).filter_map(|it| self.positions_by_hash.get(&it));
-        found.flatten().copied()
+        identity.hashes(&self.hasher).flat_map(|hash| {
+            let found = self.entries.iter_hash(hash).filter(move |(stored, _)| *stored == hash);
+            found.map(|(_, position)| *position)
+        })
     }
 }

@@ -61,6 +61,15 @@ pub struct TrackedTricks {
     index: IdentityIndex,
     /// The history and the diary mostly repeat a row's words, which then need not be read again.
     position_by_words_hash: HashMap<u64, usize>,
+    other_spellings: HashMap<u64, OtherSpelling>,
+}
+
+/// Words that have joined a trick whose identity was read from other words.
+struct OtherSpelling {
+    words: TrickWords<'static>,
+    position: usize,
+    /// They are that trick only as long as its `words_hash` is this.
+    joined: u64,
 }
 
 impl TrackedTricks {
@@ -82,6 +91,7 @@ impl TrackedTricks {
             tricks: Vec::with_capacity(count * 2),
             index: IdentityIndex::with_capacity(count),
             position_by_words_hash: HashMap::with_capacity(count),
+            other_spellings: HashMap::new(),
         }
     }
 
@@ -161,6 +171,12 @@ impl TrackedTricks {
         if let Some((position, _)) = self.read_from(words, words_hash) {
             return position;
         }
+        if let Some(other) = self.other_spellings.get(&words_hash)
+            && other.words == *words
+            && self.get(other.position).is_some_and(|trick| trick.words_hash == other.joined)
+        {
+            return other.position;
+        }
         let identity = TrickIdentity::of_words(catalog_tricks, words);
         let position = self.positions_of(&identity).min().unwrap_or(self.tricks.len());
         self.index.insert(&identity, position);
@@ -178,7 +194,11 @@ impl TrackedTricks {
                 trick.identity = identity;
                 trick.words_hash = words_hash;
             }
-            Some(_) => return position,
+            Some(trick) => {
+                let (words, joined) = (words.to_static(), trick.words_hash);
+                self.other_spellings.insert(words_hash, OtherSpelling { words, position, joined });
+                return position;
+            }
         }
         self.position_by_words_hash.insert(words_hash, position);
         position
