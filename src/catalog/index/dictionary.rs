@@ -1,6 +1,8 @@
 //! The sorted terms of one segment, each with the records that have it.
 
+use compact_str::CompactString;
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
 use super::{
     IndexField,
@@ -8,7 +10,9 @@ use super::{
 };
 
 /// For each term in each field, the numbers of the records that have it, in any order.
-pub type TermLists = ahash::HashMap<(String, IndexField), Vec<u32>>;
+pub type TermLists = ahash::HashMap<(CompactString, IndexField), RecordNumbers>;
+/// Most terms are in very few records, and then need no allocation.
+type RecordNumbers = SmallVec<[u32; 2]>;
 
 pub struct TermDictionary {
     /// Sorted by term, so the entries of one term are together, and so are those of one prefix.
@@ -18,7 +22,7 @@ pub struct TermDictionary {
 }
 
 pub struct DictionaryEntry {
-    term: Box<str>,
+    term: CompactString,
     pub field: IndexField,
     records: RecordSet,
 }
@@ -30,16 +34,17 @@ struct SpelledEntry {
 
 /// Whichever form takes less memory.
 enum RecordSet {
-    Numbers(Box<[u32]>),
+    Numbers(RecordNumbers),
     Bits(Box<FixedBitSet>),
 }
 
 impl RecordSet {
-    fn new(mut numbers: Vec<u32>, record_count: usize) -> Self {
+    fn new(mut numbers: RecordNumbers, record_count: usize) -> Self {
         numbers.sort_unstable();
         numbers.dedup();
         if numbers.len() * (u32::BITS as usize) < record_count {
-            return Self::Numbers(numbers.into());
+            numbers.shrink_to_fit();
+            return Self::Numbers(numbers);
         }
         let mut bits = FixedBitSet::with_capacity(record_count);
         bits.extend(numbers.into_iter().map(|number| number as usize));
@@ -61,7 +66,7 @@ impl TermDictionary {
         let mut entries = Vec::with_capacity(terms.len());
         for ((term, field), numbers) in terms {
             let records = RecordSet::new(numbers, record_count);
-            entries.push(DictionaryEntry { term: term.into(), field, records });
+            entries.push(DictionaryEntry { term, field, records });
         }
         entries.sort_unstable_by(|a, b| a.term.cmp(&b.term));
 

@@ -92,12 +92,12 @@ fn term_lists<R: Indexed>(records: &[IndexedRecord<R>]) -> TermLists {
             add_text(IndexField::Description, description.into());
         }
         for facet in fields.facets {
-            terms.entry((facet, IndexField::Facet)).or_default().push(number);
+            terms.entry((facet.into(), IndexField::Facet)).or_default().push(number);
         }
     }
     for ((field, text), numbers) in texts {
         for_each_term::<R>(field, &text, &mut |field, term| {
-            terms.entry((term, field)).or_default().extend(&numbers);
+            terms.entry((term.into(), field)).or_default().extend_from_slice(&numbers);
         });
     }
     terms
