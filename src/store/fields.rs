@@ -135,8 +135,10 @@ pub fn scalar_id(value: RawBsonRef<'_>) -> Option<CompactString> {
 
 /// Upper-case hex is not accepted, because two different owners would then share one ObjectId.
 pub fn object_id(id: &str) -> Option<ObjectId> {
-    let has_upper_case = id.bytes().any(|digit| digit.is_ascii_uppercase());
-    ObjectId::parse_str(id).ok().filter(|_| !has_upper_case)
+    let digits: &[u8; 24] = id.as_bytes().try_into().ok()?;
+    let mut bytes = [0; 12];
+    HEXLOWER.decode_mut(digits, &mut bytes).ok()?;
+    Some(ObjectId::from_bytes(bytes))
 }
 
 /// An id as it is stored: an ObjectId if the text spells one, and otherwise the text.

@@ -7,8 +7,8 @@ use std::fmt;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bson::{
-    Binary, Bson, DateTime, Document, RawArrayBuf, RawBson, RawBsonRef, RawDocumentBuf,
-    oid::ObjectId, raw::CStr, spec::BinarySubtype,
+    Binary, Bson, DateTime, Document, RawArrayBuf, RawBson, RawBsonRef, RawDocumentBuf, raw::CStr,
+    spec::BinarySubtype,
 };
 use bytes::Bytes;
 use serde::{
@@ -16,7 +16,10 @@ use serde::{
     de::{Error, MapAccess, SeqAccess, Visitor},
 };
 
-use crate::store::document::{DocumentBuf, DocumentRef};
+use crate::store::{
+    document::{DocumentBuf, DocumentRef},
+    fields::{object_id, scalar_id},
+};
 
 const USUAL_DOCUMENT_BYTES: usize = 512;
 
@@ -149,7 +152,7 @@ struct BinaryFields<'a> {
 
 fn read_tagged<'de, A: MapAccess<'de>>(tag: &str, mut fields: A) -> Result<RawBson, A::Error> {
     let value = match tag {
-        "$oid" => ObjectId::parse_str(fields.next_value::<&str>()?).ok().map(RawBson::from),
+        "$oid" => object_id(fields.next_value()?).map(RawBson::from),
         "$date" => {
             DateTime::parse_rfc3339_str(fields.next_value::<&str>()?).ok().map(RawBson::from)
         }
@@ -187,6 +190,9 @@ impl Serialize for WrittenValue<'_> {
             Self::Unpacked(Bson::Document(fields)) | Self::Fields(fields) => {
                 serializer.collect_map(fields.iter().map(|(name, it)| (name, Self::Unpacked(it))))
             }
+            Self::Packed(RawBsonRef::ObjectId(id)) | Self::Unpacked(&Bson::ObjectId(id)) => {
+                serializer.collect_map([("$oid", scalar_id(id.into()).as_deref())])
+            }
             Self::Packed(other) => {
                 let value = Bson::try_from(other).map_err(serde::ser::Error::custom)?;
                 value.into_relaxed_extjson().serialize(serializer)
@@ -198,7 +204,7 @@ impl Serialize for WrittenValue<'_> {
 
 #[cfg(test)]
 mod tests {
-    use bson::doc;
+    use bson::{doc, oid::ObjectId};
 
     use super::*;
     use crate::store::Fields;
@@ -245,6 +251,8 @@ mod tests {
             r#"{ "n": 18446744073709551615, "long": { "$numberLong": "5" } }"#,
             r#"{ "at": { "$date": "2026-01-01T01:00:00+01:00" } }"#,
             r#"{ "at": { "$date": "soon" } }"#,
+            r#"{ "id": { "$oid": "5F00000000000000000000AB" } }"#,
+            r#"{ "id": { "$oid": "5f00" } }"#,
             r#"{ "id": { "$oid": "5f00000000000000000000ab", "more": 1 } }"#,
             r#"{ "id": { "more": 1, "$oid": "5f00000000000000000000ab" } }"#,
             r#"{ "a\u0000b": 1 }"#,

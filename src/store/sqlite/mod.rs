@@ -69,7 +69,10 @@ impl Sqlite {
         visit: &mut impl FnMut(Document),
     ) -> Result<()> {
         let scanned = self.with_connection(|db| {
-            let sql = "SELECT body FROM documents WHERE collection = ? ORDER BY rowid";
+            // With the inner query, only the rowids are sorted, and not the bodies.
+            let sql = "SELECT body FROM documents
+                       WHERE rowid IN (SELECT rowid FROM documents WHERE collection = ?)
+                       ORDER BY rowid";
             let mut select = db.prepare(sql)?;
             let mut rows = select.query([collection.name])?;
             while let Some(row) = rows.next()? {
@@ -103,6 +106,8 @@ impl Sqlite {
         let db = Connection::open_with_flags(&*self.file, flags)?;
         db.busy_timeout(BUSY_TIMEOUT)?;
         db.execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")?;
+        // A statement copies the pages that it changes, and would put many in a temporary file.
+        db.execute_batch("PRAGMA temp_store = MEMORY")?;
         Ok(db)
     }
 
