@@ -101,7 +101,8 @@ impl StoredRider {
     async fn export_csv(&self, companion: &CompanionFlag) -> Result<()> {
         let store = self.open_store().await?;
         let catalog = Snapshot::load(&store).await?;
-        let csv = companion.open_rider(&store, self.id.clone(), catalog).tricks_as_csv().await?;
+        let rider = companion.open_rider(&store, self.id.clone(), catalog);
+        let csv = rider.tricks_as_csv(usize::MAX).await?.unwrap_or_default();
         Ok(write!(stdout(), "{csv}")?)
     }
 

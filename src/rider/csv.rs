@@ -22,11 +22,15 @@ const HEADERS: [&str; 11] = [
 
 /// The file in small pieces. They fit into memory that has just been freed, as one buffer would not.
 #[derive(Default)]
-struct Chunks(Vec<Vec<u8>>);
+struct Chunks {
+    chunks: Vec<Vec<u8>>,
+    bytes: usize,
+}
 
 impl io::Write for Chunks {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.push(bytes.to_vec());
+        self.chunks.push(bytes.to_vec());
+        self.bytes += bytes.len();
         Ok(bytes.len())
     }
 
@@ -36,18 +40,25 @@ impl io::Write for Chunks {
 }
 
 impl Rider {
-    pub async fn tricks_as_csv(&self) -> Result<String> {
+    /// Returns `None` as soon as the file passes `max_bytes`.
+    pub async fn tricks_as_csv(&self, max_bytes: usize) -> Result<Option<String>> {
         let zone = self.basics().await?.zone.unwrap_or_default();
         let settled = self.read_settled_tricks(&self.session()).await?;
         let mut writer = csv::Writer::from_writer(Chunks::default());
         writer.write_record(HEADERS).map_err(Failure::internal)?;
-        settled.visit_rows(|row| self.write_row(&mut writer, &row, &zone))?;
-        let Chunks(mut chunks) = writer.into_inner().map_err(Failure::internal)?;
+        settled.visit_rows(|row| {
+            let has_room = writer.get_ref().bytes <= max_bytes;
+            if has_room { self.write_row(&mut writer, &row, &zone) } else { Ok(()) }
+        })?;
+        let Chunks { mut chunks, bytes } = writer.into_inner().map_err(Failure::internal)?;
+        if bytes > max_bytes {
+            return Ok(None);
+        }
         // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
         if !chunks.iter().all(|chunk| chunk.is_ascii()) {
             chunks.insert(0, "\u{feff}".into());
         }
-        String::from_utf8(chunks.concat()).map_err(Failure::internal)
+        String::from_utf8(chunks.concat()).map(Some).map_err(Failure::internal)
     }
 
     fn write_row(

@@ -38,10 +38,15 @@ async fn a_large_export_counts_as_many_calls_and_one_too_large_is_refused() {
     let server = world.server_with(&[("MCP_RATE_LIMIT", "1")]).await;
     put_notes(&world, "ana", MAX_FILE_BYTES - 10_000).await;
     put_notes(&world, "bo", MAX_FILE_BYTES).await;
+    // A quote is two bytes in the file, and four in the reply.
+    let quotes = doc! { "name": "Line", "notes": "\"".repeat(MAX_FILE_BYTES / 4) };
+    put_list(&world, "cy", "Quotes", vec![quotes]).await;
 
     let ana = server.rider("ana");
     assert_eq!(text_of(&read(&ana).await).lines().count(), 21);
     assert_eq!(read(&ana).await["error"]["data"]["code"], "rate_limited");
     ana.call("search_films", json!({})).await;
-    assert_eq!(read(&server.rider("bo")).await["error"]["data"]["code"], "limit_exceeded");
+    for id in ["bo", "cy"] {
+        assert_eq!(read(&server.rider(id)).await["error"]["data"]["code"], "limit_exceeded");
+    }
 }

@@ -13,7 +13,7 @@ use crate::support::*;
 
 /// No text that a model reads may be longer, in bytes and so also in characters.
 const MAX_REPLY_BYTES: usize = 32_000;
-const MAX_FILE_BYTES: usize = 5_000_000;
+const MAX_FILE_BYTES: usize = 3_500_000;
 
 /// Stores a list as the app's oldest ones are, with its tricks embedded. That is one document
 /// however long the list is, and so is quick to set up. Returns the list's id.
