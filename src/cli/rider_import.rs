@@ -236,6 +236,9 @@ fn explain(error: RiderError) -> Failure {
         RiderError::NamesTooLong => {
             format!("a rider's tricks can have {} bytes of names", limits::NAMES_BYTES_PER_RIDER)
         }
+        RiderError::TooManyNames => {
+            format!("a rider can have {} different tricks at most", limits::NAMES_PER_RIDER)
+        }
         RiderError::TooManyNotes => {
             format!("a rider can have {} bytes of notes at most", limits::NOTES_BYTES_PER_RIDER)
         }

@@ -21,6 +21,8 @@ pub const ENTRIES_PER_CALL: usize = 200;
 pub const TRICKS_PER_LIST: usize = 2_000;
 pub const LISTS_PER_RIDER: usize = 500;
 pub const OWN_SPOTS_PER_RIDER: usize = 500;
+/// Their names, categories and notes. A search for spots indexes all of that afresh.
+pub const OWN_SPOTS_BYTES_PER_RIDER: usize = 100_000;
 pub const FACTS_PER_RIDER: usize = 1_000;
 /// Advice reads them all for injuries. In ASCII, every fact can have the greatest length.
 pub const FACTS_BYTES_PER_RIDER: usize = FACTS_PER_RIDER * FACT_CHARS;
@@ -30,8 +32,10 @@ pub const TRICKS_PER_RIDER: usize = 6_000;
 pub const NAMES_BYTES_PER_RIDER: usize = TRICKS_PER_RIDER * NAME_CHARS;
 pub const NOTES_BYTES_PER_RIDER: usize = 1_250_000;
 /// The landings that outlive lists, and the notes that wait for a trick's next list.
-pub const HISTORY_ITEMS_PER_RIDER: usize = 8_000;
+pub const HISTORY_ITEMS_PER_RIDER: usize = 7_000;
 pub const NAMES_BYTES_PER_HISTORY: usize = HISTORY_ITEMS_PER_RIDER * NAME_CHARS;
+/// The different names on a rider's lists and in their history. Matching them is half of a call.
+pub const NAMES_PER_RIDER: usize = 6_500;
 
 pub const SESSIONS_PER_RIDER: usize = 20_000;
 /// The different tricks and spots in one diary. Its summary has a line for each.

@@ -7,8 +7,8 @@ use crate::{
         limits::{
             FACTS_BYTES_PER_RIDER, FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER,
             NAMES_BYTES_PER_DIARY, NAMES_BYTES_PER_HISTORY, NAMES_BYTES_PER_RIDER, NAMES_PER_DIARY,
-            NOTES_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER, SESSIONS_PER_RIDER, TRICKS_PER_DIARY,
-            TRICKS_PER_LIST, TRICKS_PER_RIDER,
+            NAMES_PER_RIDER, NOTES_BYTES_PER_RIDER, OWN_SPOTS_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER,
+            SESSIONS_PER_RIDER, TRICKS_PER_DIARY, TRICKS_PER_LIST, TRICKS_PER_RIDER,
         },
     },
     rider::{LookupBy, RiderError},
@@ -135,6 +135,10 @@ pub fn explain(error: RiderError) -> Failure {
             "The names of a rider's tricks can total {} kB. Remove some tricks first.",
             NAMES_BYTES_PER_RIDER / 1_000
         )),
+        RiderError::TooManyNames => Failure::over_limit(format!(
+            "A rider's lists and history can name {NAMES_PER_RIDER} different tricks. Set some to \
+             To Do and remove them first."
+        )),
         RiderError::TooManyNotes => Failure::over_limit(format!(
             "A rider's notes can total {} kB. Shorten some first, or remove them with \
              update_trick_status and clear.",
@@ -157,7 +161,9 @@ pub fn explain(error: RiderError) -> Failure {
             "A diary's sessions can have {TRICKS_PER_DIARY} tricks together. Delete one first."
         )),
         RiderError::TooManyOwnSpots => Failure::over_limit(format!(
-            "A rider can have {OWN_SPOTS_PER_RIDER} spots of their own. Remove one with save_spot."
+            "A rider can have {OWN_SPOTS_PER_RIDER} spots of their own, with {} kB of text. Remove \
+             one with save_spot.",
+            OWN_SPOTS_BYTES_PER_RIDER / 1_000
         )),
         RiderError::TooManyFacts => Failure::over_limit(format!(
             "A rider can have {FACTS_PER_RIDER} facts, which can total {} kB. Remove one with \

@@ -79,6 +79,10 @@ impl<K: RecordKind> Record<K> {
         !self.is_deleted
     }
 
+    pub fn is_new(&self) -> bool {
+        matches!(self.origin, Origin::New)
+    }
+
     pub fn delete(&mut self) {
         self.is_deleted = true;
     }

@@ -90,6 +90,7 @@ pub enum RiderError {
     TooManyTricksOnList,
     TooManyTricks,
     NamesTooLong,
+    TooManyNames,
     TooManyNotes,
     TooManyLandings,
     TooManySessions,

@@ -108,11 +108,13 @@ fn reverse_lists(
     context: &DecisionContext,
 ) -> RiderResult<()> {
     let size_before = tricks.lists.size();
+    let history_len_before = tricks.history_len();
     let ticks_before = tricks.has_history_since(written_at).then(|| ticks_by_row(&tricks.lists));
     tricks.reverse(undo).ok_or(RiderError::ChangedSince)?;
     check_lists(&tricks.lists, undo)?;
     check_restored_tricks(&tricks.lists, undo, context.catalog_tricks)?;
     tricks.lists.check_growth_since(size_before)?;
+    tricks.check_history_growth(history_len_before)?;
 
     // The rest is about landings that have been recorded since the write.
     let Some(ticks_before) = ticks_before else { return Ok(()) };

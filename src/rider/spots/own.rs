@@ -2,7 +2,11 @@
 
 use crate::{
     catalog::spots::is_same_place,
-    domain::{Result, limits::OWN_SPOTS_PER_RIDER, records::Spot},
+    domain::{
+        Result,
+        limits::{OWN_SPOTS_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER},
+        records::Spot,
+    },
     records::{
         Record,
         rider::{OwnSpot, RiderSession},
@@ -13,17 +17,25 @@ use crate::{
     },
 };
 
-/// Indexing more spots than this for a search takes long enough to hold up other calls.
+/// Indexing more than this for a search takes long enough to hold up other calls.
 const MAX_SPOTS_OF_LIGHT_CALL: usize = 50;
+const MAX_BYTES_OF_LIGHT_CALL: usize = 5_000;
 
 impl Rider {
     pub async fn own_spots(&self) -> Result<Vec<Spot>> {
         let spots: Vec<OwnSpot> = self.session().all().await?;
-        if spots.len() > MAX_SPOTS_OF_LIGHT_CALL {
+        let spots: Vec<Spot> = spots.iter().map(OwnSpot::to_spot).collect();
+        let bytes: usize = spots.iter().map(text_bytes).sum();
+        if spots.len() > MAX_SPOTS_OF_LIGHT_CALL || bytes > MAX_BYTES_OF_LIGHT_CALL {
             self.workload.mark_heavy().await;
         }
-        Ok(spots.iter().map(OwnSpot::to_spot).collect())
+        Ok(spots)
     }
+}
+
+/// The size of what the rider wrote.
+fn text_bytes(spot: &Spot) -> usize {
+    spot.category.iter().chain(&spot.description).chain([&spot.name]).map(String::len).sum()
 }
 
 /// Adds a spot, unless the rider has one of that name at that place.
@@ -56,11 +68,12 @@ impl RiderWrite for AddSpot {
     }
 
     fn decide(&self, records: &mut OwnSpots, context: &DecisionContext) -> RiderResult<SpotAdded> {
-        let mut existing = records.spots.iter().map(OwnSpot::to_spot);
-        if let Some(spot) = existing.find(|spot| is_same_place(spot, &self.spot)) {
-            return Ok(SpotAdded { spot, is_new: false });
+        let existing: Vec<Spot> = records.spots.iter().map(OwnSpot::to_spot).collect();
+        if let Some(spot) = existing.iter().find(|spot| is_same_place(spot, &self.spot)) {
+            return Ok(SpotAdded { spot: spot.clone(), is_new: false });
         }
-        if records.spots.len() >= OWN_SPOTS_PER_RIDER {
+        let bytes: usize = existing.iter().chain([&self.spot]).map(text_bytes).sum();
+        if existing.len() >= OWN_SPOTS_PER_RIDER || bytes > OWN_SPOTS_BYTES_PER_RIDER {
             return Err(RiderError::TooManyOwnSpots);
         }
         let record = OwnSpot::new(context.rider_id, &self.spot, context.now);

@@ -6,7 +6,9 @@ on_both_stores!(
     past_6000_tricks_none_is_added_and_all_else_works,
     past_1250_kb_of_notes_none_grows_and_any_can_shrink,
     past_720_kb_of_names_no_trick_is_added,
-    past_960_kb_of_names_in_the_history_no_landing_is_added,
+    past_840_kb_of_names_in_the_history_no_landing_is_added,
+    past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added,
+    past_100_kb_of_text_in_own_spots_none_is_added,
     past_360_kb_of_names_a_diary_takes_no_new_one,
     past_500_kb_of_facts_none_is_added_and_any_can_be_shortened,
 );
@@ -75,8 +77,8 @@ async fn past_720_kb_of_names_no_trick_is_added(world: &World) {
     );
 }
 
-async fn past_960_kb_of_names_in_the_history_no_landing_is_added(world: &World) {
-    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(959_990) };
+async fn past_840_kb_of_names_in_the_history_no_landing_is_added(world: &World) {
+    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(839_990) };
     world.put("mcp_trick_history", old).await;
     let server = world.server().await;
     let rider = server.rider("ana");
@@ -88,6 +90,50 @@ async fn past_960_kb_of_names_in_the_history_no_landing_is_added(world: &World) 
         [log("Ten bytes!", 1).await, log("X", 1).await, log("X", 0).await],
         ["ok", "limit_exceeded", "ok"]
     );
+}
+
+async fn past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added(world: &World) {
+    for nth in 0..1_000 {
+        let landing = doc! { "rider": "ana", "kind": "landing", "name": format!("Old {nth}") };
+        world.put("mcp_trick_history", landing).await;
+    }
+    let tricks = (0..5_498).map(|nth| doc! { "name": format!("Wish {nth}") });
+    put_list(world, "ana", "Wishes", tricks.collect()).await;
+    put_list(world, "ana", "Goals", vec![doc! { "name": "Listed" }]).await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let add = |name| {
+        let trick = json!({ "list_name": "Goals", "trick_name": name });
+        settled_code(&rider, "add_trick_to_list", trick)
+    };
+    let log = |name| {
+        settled_code(&rider, "log_session", json!({ "tricks": [{ "name": name, "landed": 1 }] }))
+    };
+    assert_eq!([add("Last").await, add("Old 7").await], ["ok", "ok"]);
+    assert_eq!([add("More").await, log("More").await], ["limit_exceeded", "limit_exceeded"]);
+
+    let removal =
+        json!({ "list_name": "Goals", "remove_tricks": ["Last"], "idempotency_key": "k" });
+    let removed = rider.call_until_settled("update_tricklist", &removal).await;
+    assert_eq!(add("More").await, "ok");
+    let undo = json!({ "change_id": removed["changeId"] });
+    assert_eq!(settled_code(&rider, "undo_change", undo).await, "limit_exceeded");
+
+    put_list(world, "ana", "From the app", vec![doc! { "name": "Extra" }]).await;
+    assert_eq!(log("Extra").await, "ok");
+}
+
+async fn past_100_kb_of_text_in_own_spots_none_is_added(world: &World) {
+    world
+        .put("mcp_spots", doc! { "rider": "ana", "name": "Old", "notes": "x".repeat(99_987) })
+        .await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let add = |notes| {
+        let spot = json!({ "name": "Ledge", "notes": notes, "latitude": 45, "longitude": 5 });
+        settled_code(&rider, "add_spot", spot)
+    };
+    assert_eq!([add("Marble").await, add("Waxed").await], ["limit_exceeded", "ok"]);
 }
 
 async fn past_360_kb_of_names_a_diary_takes_no_new_one(world: &World) {

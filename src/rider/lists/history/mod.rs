@@ -7,6 +7,7 @@
 
 mod details;
 mod landings;
+mod limits;
 mod sessions;
 mod settle;
 mod standing;
@@ -18,18 +19,12 @@ pub use tracked::{TrackedRow, TrackedTrick, TrackedTricks};
 use super::RiderLists;
 use crate::{
     catalog::tricks::TrickCatalog,
-    domain::{
-        Result,
-        limits::{HISTORY_ITEMS_PER_RIDER, NAMES_BYTES_PER_HISTORY},
-    },
+    domain::Result,
     records::{
         Record,
         rider::{HistoryItem, UndoData},
     },
-    rider::{
-        RiderError, RiderResult,
-        write::{DecisionContext, Edits},
-    },
+    rider::write::{DecisionContext, Edits},
     store::Change,
 };
 
@@ -94,26 +89,6 @@ impl RiderTricks {
         let trick = tracked.position_for(catalog_tricks, item.id(), &item.words());
         tracked.get_mut(trick)?.history.push(position);
         Some(trick)
-    }
-
-    pub fn history_len(&self) -> usize {
-        self.history.iter().filter(|item| item.exists()).count()
-    }
-
-    fn history_names_bytes(&self) -> usize {
-        self.history.iter().filter(|item| item.exists()).map(HistoryItem::name_bytes).sum()
-    }
-
-    /// Fails if the history has grown from `len_before`, and is now past a limit.
-    pub fn check_history_growth(&self, len_before: usize) -> RiderResult<()> {
-        let len = self.history_len();
-        let is_over = || {
-            len > HISTORY_ITEMS_PER_RIDER || self.history_names_bytes() > NAMES_BYTES_PER_HISTORY
-        };
-        if len > len_before && is_over() {
-            return Err(RiderError::TooManyLandings);
-        }
-        Ok(())
     }
 
     fn push(&mut self, trick: &mut TrackedTrick, item: HistoryItem) {

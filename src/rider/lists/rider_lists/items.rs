@@ -109,11 +109,21 @@ impl RiderLists {
 
     /// Each stored trick once, in no order. This is much cheaper than going through the lists.
     pub(super) fn all_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
+        self.old_fields().chain(self.new_fields())
+    }
+
+    /// Those of [`Self::all_fields`] that this write has added.
+    pub fn new_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
+        self.entries.iter().filter(|it| it.exists() && it.is_new()).map(ListEntry::fields)
+    }
+
+    pub fn old_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
         let has_entry = |id: &CompactString| self.entry_by_id.contains_key(id);
         let elements = self.iter().flat_map(List::elements);
         let copies =
             elements.filter_map(move |it| it.copy.filter(|_| !it.entry_id.iter().any(has_entry)));
-        self.entries.iter().filter(|entry| entry.exists()).map(ListEntry::fields).chain(copies)
+        let entries = self.entries.iter().filter(|it| it.exists() && !it.is_new());
+        entries.map(ListEntry::fields).chain(copies)
     }
 
     pub fn fields_at(&self, location: ItemLocation) -> Option<TrickFields<'_>> {
