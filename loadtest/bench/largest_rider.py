@@ -1,6 +1,7 @@
-"""A rider at the limits on lists, history, diary and facts at once, made through the tools."""
+"""A rider at the limits on lists, history, diary, spots and facts, made through the tools."""
 
 import itertools
+import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -18,13 +19,14 @@ LIST_LENGTHS = (2000, 1900, 1503, *[1] * 497)
 NOTES_BYTES = 1_250_000 - 8000
 FACTS = 999
 EARLY_SESSIONS = 19_900
-# Of the tricks in the diary, these are landed and on no list, which fills the history.
-LANDED_UNLISTED = range(6000, 7300)
-TRIED_UNLISTED = range(7300, 7900)
-TRIED_LISTED = range(900)
+OWN_SPOTS = 498
+# The diary shares no trick with the lists, so that a call has the most names to match.
+TRIED = range(6000, 8400)
+LANDED = range(8400, 8800)
 
 NAME_BYTES = 120
 FACT_BYTES = 500
+SPOT_BYTES = 200
 TRICKS_PER_CALL = 100
 NOTES_PER_CALL = 20
 
@@ -35,6 +37,7 @@ T = TypeVar("T")
 class Script:
     letters: str
     """They are repeated to fill each text to its limit."""
+    alphabet: range = range(ord("a"), ord("z"))
     name_of: Callable[[int], str] | None = None
 
     def text(self, number: int, length: int) -> str:
@@ -52,6 +55,14 @@ class Script:
     def fact(self, number: int) -> str:
         return self._in_bytes(number, FACT_BYTES)
 
+    def spot(self, number: int) -> Document:
+        """A search indexes these, so their words are all different."""
+        alphabet = [chr(code) for code in self.alphabet]
+        chance = random.Random(number)
+        words = ("".join(chance.choices(alphabet, k=5)) for _ in range(SPOT_BYTES))
+        text = " ".join(words).encode()[:SPOT_BYTES].decode(errors="ignore")
+        return {"name": text[:120], "notes": text[120:], "latitude": number / 10, "longitude": 6}
+
     def _in_bytes(self, number: int, count: int) -> str:
         ending = f"x{number}"
         start = (self.letters * count).encode()[: count - len(ending)]
@@ -65,17 +76,17 @@ def _spins(number: int) -> str:
 
 SCRIPTS = {
     "Latin": Script("kickflip "),
-    "Cyrillic": Script("Олли "),
-    "Han": Script("滑板公园"),
-    "U+FDFA": Script("\ufdfa"),
+    "Cyrillic": Script("Олли ", range(0x430, 0x450)),
+    "Han": Script("滑板公园", range(0x4E00, 0x9FA0)),
+    "U+FDFA": Script("\ufdfa", range(0xFD50, 0xFD90)),
     # The grammar of trick names reads each of these almost to its end, in every sport.
     "Near combos": Script("fs flip to bs tail to manual".ljust(NAME_BYTES, "-")),
     # Each is a different combo of the most parts, in every sport that has spins.
-    "Combos": Script("kickflip ", _spins),
+    "Combos": Script("kickflip ", name_of=_spins),
 }
 
 
-def call(url: str, tool: str, rider: str = RIDER, **arguments: object) -> Document:
+def call(url: str, tool: str, rider: str = RIDER, /, **arguments: object) -> Document:
     response = client.send(url, rider, "tools/call", {"name": tool, "arguments": arguments})
     if client.outcome_of(response) != "ok":
         raise SystemExit(f"{tool} failed: {str(response)[:500]}")
@@ -101,6 +112,8 @@ def make_common_part(url: str) -> None:
 def make_rest(url: str, script: Script) -> None:
     for number in range(FACTS):
         call(url, "remember_user_info", fact=script.fact(number))
+    for number in range(OWN_SPOTS):
+        call(url, "add_spot", **script.spot(number))
 
     starts = [0, *itertools.accumulate(LIST_LENGTHS)]
     # The short lists come first only because that is quicker.
@@ -108,7 +121,7 @@ def make_rest(url: str, script: Script) -> None:
         for entries in _entries(range(start, end), script):
             call(url, "create_tricklist", title=script.title(position), entries=entries)
 
-    for numbers, landed in ((LANDED_UNLISTED, 1), (TRIED_UNLISTED, 0), (TRIED_LISTED, 0)):
+    for numbers, landed in ((TRIED, 0), (LANDED, 1)):
         for batch in _batches(numbers, TRICKS_PER_CALL):
             tricks = [{"name": script.trick(it), "landed": landed, "attempts": 5} for it in batch]
             call(url, "log_session", spot=SPOT, tricks=tricks)

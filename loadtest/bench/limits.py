@@ -12,7 +12,7 @@ from statistics import median
 import rig
 from bench import client, largest_rider, proc
 from bench.dataset import Document
-from bench.largest_rider import FACTS, ORDINARY_RIDER, RIDER, SCRIPTS, SPOT, Script
+from bench.largest_rider import FACTS, ORDINARY_RIDER, OWN_SPOTS, RIDER, SCRIPTS, SPOT, Script
 from bench.options import Options
 from bench.report import note, table
 from bench.snapshots import MongoCopy, SqliteCopy, mongo_copy, sqlite_copy
@@ -20,6 +20,7 @@ from bench.stage import UNLIMITED, restart
 
 CALLS_PER_SECOND = 50
 BURST = 200
+CSV_URI = "trickbook://rider/tricks.csv"
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def make_riders(parent: Path) -> dict[str, Path]:
 
 
 def _cases(script: Script) -> Iterator[Case]:
-    def tool(title: str, name: str, outcome: str = "ok", **arguments: object) -> Case:
+    def tool(title: str, name: str, outcome: str = "ok", /, **arguments: object) -> Case:
         return Case(title, "tools/call", {"name": name, "arguments": arguments}, outcome)
 
     longest_list, second_list = script.title(0), script.title(1)
@@ -94,7 +95,9 @@ def _cases(script: Script) -> Iterator[Case]:
 
     yield tool("Read lists", "get_user_tricklists")
     yield tool("Read progress", "get_progress")
-    yield Case("Read the CSV file", "resources/read", {"uri": "trickbook://rider/tricks.csv"})
+    # Each row has its list's title, which takes the file past its limit unless that is ASCII.
+    csv_outcome = "ok" if longest_list.isascii() else "limit_exceeded"
+    yield Case("Read the CSV file", "resources/read", {"uri": CSV_URI}, csv_outcome)
     yield tool("Recommend a trick", "recommend_next_trick")
     yield tool("Tricks at a spot", "tricks_at_spot", spot_name=SPOT)
     yield tool("Add 100 tricks", "add_trick_to_list", **onto_list, trick_names=new)
@@ -115,6 +118,8 @@ def _cases(script: Script) -> Iterator[Case]:
     yield tool("Recall by keywords", "recall_user_info", query=unknown, limit=50)
     yield tool("Forget everything", "forget_user_info", everything=True)
     yield tool("Search spots", "search_spots", query=unknown, limit=50)
+    yield tool("Search the rider's spots", "search_spots", query=unknown, saved=True, limit=50)
+    yield tool("Add a spot", "add_spot", **script.spot(OWN_SPOTS))
     yield tool("Miss in the catalogue", "get_trick", "not_found", id_or_slug=unknown)
     add = tool(
         "A first write, for the app's rider", "add_trick_to_list", **onto_list, trick_name="x"
