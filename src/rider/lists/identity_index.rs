@@ -23,11 +23,14 @@ impl IdentityIndex {
     }
 
     pub fn of<'a>(identities: impl ExactSizeIterator<Item = &'a TrickIdentity>) -> Self {
-        let mut index = Self::with_capacity(identities.len());
+        let Self { mut entries, hasher } = Self::with_capacity(identities.len());
         for (position, identity) in identities.enumerate() {
-            index.insert(identity, position);
+            // Thousands may be one trick, and `insert` would compare each with all of those.
+            for hash in identity.hashes(&hasher) {
+                entries.insert_unique(hash, (hash, position), |(hash, _)| *hash);
+            }
         }
-        index
+        Self { entries, hasher }
     }
 
     pub fn hash_of(&self, value: impl Hash) -> u64 {
