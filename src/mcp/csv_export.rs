@@ -8,7 +8,7 @@ use super::{
 };
 use crate::domain::{Failure, Result};
 
-/// It holds a book at its limits of tricks and notes, and is within the rate limit's burst.
+/// It holds a book at its limits, unless the titles are long too, and is within the rate limit's burst.
 const MAX_BYTES: usize = 3_500_000;
 
 pub async fn read(call: Call) -> Result<String> {

@@ -40,7 +40,7 @@ impl io::Write for Chunks {
 }
 
 impl Rider {
-    /// Returns `None` as soon as the file passes `max_bytes`.
+    /// Returns `None` if the file would pass `max_bytes`. Little more than that is ever held.
     pub async fn tricks_as_csv(&self, max_bytes: usize) -> Result<Option<String>> {
         let zone = self.basics().await?.zone.unwrap_or_default();
         let settled = self.read_settled_tricks(&self.session()).await?;

@@ -12,6 +12,7 @@ use super::{
     Rider, RiderError, RiderResult, RiderWrite,
     diary::{DiaryIndex, DiaryRecords},
     lists::{RiderLists, RiderTricks, TrickMatcher},
+    spots::check_restored_spots,
     workload::MAX_TRICKS_OF_LIGHT_CALL,
     write::{DecisionContext, Edits},
 };
@@ -71,6 +72,7 @@ impl RiderWrite for UndoChange {
             reversed =
                 session.reverse_other_records(&undo).await?.ok_or(RiderError::ChangedSince)?;
         }
+        check_restored_spots(session, &reversed).await?;
         let sessions = SessionChanges::among(&reversed);
         let mut diary = if sessions.is_empty() {
             DiaryRecords::new(rider.tricks_for_write(session).await?, DiaryIndex::empty(rider))

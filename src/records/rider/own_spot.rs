@@ -16,7 +16,7 @@ use crate::{
         collections::Collection,
         record::{Record, RecordKind},
     },
-    store::{Fields, date_value},
+    store::{Change, Fields, date_value},
 };
 
 pub enum OwnSpotKind {}
@@ -48,6 +48,16 @@ impl OwnSpot {
         insert_some(&mut document, "notes", spot.description.as_deref());
         insert_some(&mut document, "credit", spot.credit.as_deref());
         Self::inserted(document)
+    }
+
+    /// The spots that these changes bring into the store.
+    pub fn added_by(changes: &[Change]) -> Vec<Self> {
+        let added = changes.iter().filter_map(|change| match change {
+            Change::Insert { collection, document } => Some((collection, document)),
+            _ => None,
+        });
+        let spots = added.filter(|(collection, _)| collection.name == Collection::OwnSpots.name());
+        spots.map(|(_, document)| Self::stored(document.clone())).collect()
     }
 
     pub fn name(&self) -> String {

@@ -60,6 +60,7 @@ impl RiderWrite for UpdateList {
         context: &DecisionContext,
     ) -> RiderResult<ListUpdated> {
         let mut tracked = tricks.catch_up(context)?;
+        let history_len_before = tricks.history_len();
         let lists = &mut tricks.lists;
         let list = self.list.find_one(lists)?;
         let list_id = list.id().to_owned();
@@ -94,6 +95,9 @@ impl RiderWrite for UpdateList {
         tricks.lists.remove_tricks(&list_id, &removal.locations)?;
         drop(tracked);
         let owner_changed = self.set_owner(tricks, &list_id, context)?;
+        if moved_to.is_some() || owner_changed {
+            tricks.check_history_growth(history_len_before)?;
+        }
 
         let lists = &tricks.lists;
         let updated = ListRef::Id(list_id).find_one(lists)?;

@@ -8,3 +8,4 @@ pub use own::{AddSpot, SpotAdded};
 pub use saved::{SaveSpot, SpotSaved};
 
 pub(super) use find::FoundSpot;
+pub(super) use own::check_restored_spots;

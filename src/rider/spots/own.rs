@@ -15,6 +15,7 @@ use crate::{
         Rider, RiderError, RiderResult, RiderWrite,
         write::{DecisionContext, Edits},
     },
+    store::Change,
 };
 
 /// Indexing more than this for a search takes long enough to hold up other calls.
@@ -31,6 +32,24 @@ impl Rider {
         }
         Ok(spots)
     }
+}
+
+/// Fails if the changes of an undo bring back a spot for which there is no room any more.
+pub async fn check_restored_spots(session: &RiderSession, changes: &[Change]) -> RiderResult<()> {
+    let mut spots = OwnSpot::added_by(changes);
+    if spots.is_empty() {
+        return Ok(());
+    }
+    spots.extend(session.all().await?);
+    check_limits(&Vec::from_iter(spots.iter().map(OwnSpot::to_spot)))
+}
+
+fn check_limits(spots: &[Spot]) -> RiderResult<()> {
+    let bytes: usize = spots.iter().map(text_bytes).sum();
+    if spots.len() > OWN_SPOTS_PER_RIDER || bytes > OWN_SPOTS_BYTES_PER_RIDER {
+        return Err(RiderError::TooManyOwnSpots);
+    }
+    Ok(())
 }
 
 /// The size of what the rider wrote.
@@ -68,14 +87,12 @@ impl RiderWrite for AddSpot {
     }
 
     fn decide(&self, records: &mut OwnSpots, context: &DecisionContext) -> RiderResult<SpotAdded> {
-        let existing: Vec<Spot> = records.spots.iter().map(OwnSpot::to_spot).collect();
+        let mut existing: Vec<Spot> = records.spots.iter().map(OwnSpot::to_spot).collect();
         if let Some(spot) = existing.iter().find(|spot| is_same_place(spot, &self.spot)) {
             return Ok(SpotAdded { spot: spot.clone(), is_new: false });
         }
-        let bytes: usize = existing.iter().chain([&self.spot]).map(text_bytes).sum();
-        if existing.len() >= OWN_SPOTS_PER_RIDER || bytes > OWN_SPOTS_BYTES_PER_RIDER {
-            return Err(RiderError::TooManyOwnSpots);
-        }
+        existing.push(self.spot.clone());
+        check_limits(&existing)?;
         let record = OwnSpot::new(context.rider_id, &self.spot, context.now);
         let spot = record.to_spot();
         records.spots.push(record);

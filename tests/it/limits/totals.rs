@@ -7,6 +7,7 @@ on_both_stores!(
     past_1250_kb_of_notes_none_grows_and_any_can_shrink,
     past_720_kb_of_names_no_trick_is_added,
     past_840_kb_of_names_in_the_history_no_landing_is_added,
+    a_students_landings_are_not_taken_into_a_full_history,
     past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added,
     past_100_kb_of_text_in_own_spots_none_is_added,
     past_360_kb_of_names_a_diary_takes_no_new_one,
@@ -92,6 +93,24 @@ async fn past_840_kb_of_names_in_the_history_no_landing_is_added(world: &World) 
     );
 }
 
+async fn a_students_landings_are_not_taken_into_a_full_history(world: &World) {
+    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(840_000) };
+    world.put("mcp_trick_history", old).await;
+    put_list(world, "ana", "Mine", Vec::new()).await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let entries = json!([{ "name": "Wobble", "status": "Complete" }]);
+    let of_student = json!({ "title": "Hers", "person": "Mia", "entries": entries });
+    assert_eq!(settled_code(&rider, "create_tricklist", of_student).await, "ok");
+
+    for update in [
+        json!({ "list_name": "Hers", "remove_tricks": ["Wobble"], "move_to": "Mine" }),
+        json!({ "list_name": "Hers", "person": "me" }),
+    ] {
+        assert_eq!(settled_code(&rider, "update_tricklist", update).await, "limit_exceeded");
+    }
+}
+
 async fn past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added(world: &World) {
     for nth in 0..1_000 {
         let landing = doc! { "rider": "ana", "kind": "landing", "name": format!("Old {nth}") };
@@ -129,11 +148,20 @@ async fn past_100_kb_of_text_in_own_spots_none_is_added(world: &World) {
         .await;
     let server = world.server().await;
     let rider = server.rider("ana");
-    let add = |notes| {
-        let spot = json!({ "name": "Ledge", "notes": notes, "latitude": 45, "longitude": 5 });
+    let add = |name, notes| {
+        let spot = json!({ "name": name, "notes": notes, "latitude": 45, "longitude": 5 });
         settled_code(&rider, "add_spot", spot)
     };
-    assert_eq!([add("Marble").await, add("Waxed").await], ["limit_exceeded", "ok"]);
+    assert_eq!(
+        [add("Ledge", "Marble").await, add("Ledge", "Waxed").await],
+        ["limit_exceeded", "ok"]
+    );
+
+    let removal = json!({ "spot_id": "Ledge", "saved": false, "idempotency_key": "k" });
+    let removed = rider.call_until_settled("save_spot", &removal).await;
+    assert_eq!(add("Rail", "Low").await, "ok");
+    let undo = json!({ "change_id": removed["changeId"] });
+    assert_eq!(settled_code(&rider, "undo_change", undo).await, "limit_exceeded");
 }
 
 async fn past_360_kb_of_names_a_diary_takes_no_new_one(world: &World) {

@@ -1,11 +1,14 @@
 //! Checks that a write has not taken a rider's history past a limit, alone or with their lists.
 
-use ahash::{HashSet, HashSetExt, RandomState};
+use ahash::{HashSet, HashSetExt};
 
 use super::RiderTricks;
 use crate::{
     domain::limits::{HISTORY_ITEMS_PER_RIDER, NAMES_BYTES_PER_HISTORY, NAMES_PER_RIDER},
-    records::rider::{HistoryItem, TrickFields, TrickWords},
+    records::{
+        Record,
+        rider::{HistoryItem, TrickFields},
+    },
     rider::{RiderError, RiderResult},
 };
 
@@ -35,28 +38,28 @@ impl RiderTricks {
         Ok(())
     }
 
-    /// A name counts once for each sport that it is stored with.
     fn adds_too_many_names(&self) -> bool {
-        let hasher = RandomState::new();
-        let hash_of = |words: TrickWords| hasher.hash_one(words);
-        let of_items = |are_new: bool| {
-            self.history_items().filter(move |it| it.is_new() == are_new).map(HistoryItem::words)
-        };
-
-        let of_new_rows = self.lists.new_fields().map(TrickFields::words);
-        let added: Vec<u64> = of_new_rows.chain(of_items(true)).map(hash_of).collect();
-        if added.is_empty() {
+        let adds_any = self.lists.has_new_entries() || self.history_items().any(Record::is_new);
+        if !adds_any {
             return false;
         }
-        let of_old_rows = self.lists.old_fields().map(TrickFields::words);
-        let mut names = HashSet::with_capacity(NAMES_PER_RIDER);
-        names.extend(of_old_rows.chain(of_items(false)).map(hash_of));
-        let count_before = names.len();
-        names.extend(added);
-        names.len() > count_before.max(NAMES_PER_RIDER)
+        let count = name_count(self.lists.all_fields(), self.history_items());
+        let stored_items = self.history.iter().filter(|item| !item.is_new());
+        count > NAMES_PER_RIDER && count > name_count(self.lists.stored_fields(), stored_items)
     }
 
     fn history_items(&self) -> impl Iterator<Item = &HistoryItem> {
         self.history.iter().filter(|item| item.exists())
     }
+}
+
+/// A name counts once for each sport that it is stored with, and once more if it is without any.
+fn name_count<'a>(
+    rows: impl Iterator<Item = TrickFields<'a>>,
+    items: impl Iterator<Item = &'a HistoryItem>,
+) -> usize {
+    let all_words = rows.map(TrickFields::words).chain(items.map(HistoryItem::words));
+    let mut names = HashSet::with_capacity(NAMES_PER_RIDER);
+    names.extend(all_words.map(|words| (words.name, words.sport)));
+    names.len()
 }

@@ -108,22 +108,28 @@ impl RiderLists {
     }
 
     /// Each stored trick once, in no order. This is much cheaper than going through the lists.
-    pub(super) fn all_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
-        self.old_fields().chain(self.new_fields())
+    pub fn all_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
+        self.fields_where(ListEntry::exists)
     }
 
-    /// Those of [`Self::all_fields`] that this write has added.
-    pub fn new_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
-        self.entries.iter().filter(|it| it.exists() && it.is_new()).map(ListEntry::fields)
+    /// Like [`Self::all_fields`], with the entries that there were before this write.
+    pub fn stored_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
+        self.fields_where(|entry| !entry.is_new())
     }
 
-    pub fn old_fields(&self) -> impl Iterator<Item = TrickFields<'_>> {
+    fn fields_where(
+        &self,
+        is_wanted: fn(&ListEntry) -> bool,
+    ) -> impl Iterator<Item = TrickFields<'_>> {
         let has_entry = |id: &CompactString| self.entry_by_id.contains_key(id);
         let elements = self.iter().flat_map(List::elements);
         let copies =
             elements.filter_map(move |it| it.copy.filter(|_| !it.entry_id.iter().any(has_entry)));
-        let entries = self.entries.iter().filter(|it| it.exists() && !it.is_new());
-        entries.map(ListEntry::fields).chain(copies)
+        self.entries.iter().filter(move |it| is_wanted(it)).map(ListEntry::fields).chain(copies)
+    }
+
+    pub fn has_new_entries(&self) -> bool {
+        self.entries.iter().any(ListEntry::is_new)
     }
 
     pub fn fields_at(&self, location: ItemLocation) -> Option<TrickFields<'_>> {
