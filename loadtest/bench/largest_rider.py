@@ -4,7 +4,7 @@ import itertools
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
 from bench import client
@@ -18,7 +18,9 @@ SPOT = "The car park"
 LIST_LENGTHS = (2000, 1900, 1503, *[1] * 497)
 NOTES_BYTES = 1_250_000 - 8000
 FACTS = 999
-EARLY_SESSIONS = 19_900
+EARLY_SESSIONS = 14_700
+SESSIONS_TODAY = 4900
+YEARS_TRIED = 11
 OWN_SPOTS = 498
 # The diary shares no trick with the lists, so that a call has the most names to match.
 TRIED = range(6000, 8400)
@@ -95,18 +97,19 @@ def call(url: str, tool: str, rider: str = RIDER, /, **arguments: object) -> Doc
 
 
 def make_common_part(url: str) -> None:
-    """All that is the same in every script: 27 years of two sessions a day, and another rider."""
+    """All that is the same in every script: 20 years of sessions, a full month, another rider."""
     ordinary = [{"name": "Switch Kickflip", "landed": 1}]
     call(url, "add_trick_to_list", ORDINARY_RIDER, trick_name="Ollie", sport="skateboarding")
     call(url, "log_session", ORDINARY_RIDER, tricks=ordinary)
 
     call(url, "add_spot", name=SPOT, latitude=45, longitude=5)
     today = datetime.now(UTC).date()
-    for number in range(EARLY_SESSIONS):
-        day = today - timedelta((EARLY_SESSIONS - number) // 2)
-        names = [f"Trick {(number + it) % 40}" for it in range(10 if number % 9 else 9)]
+    days = [today - timedelta(31 + number // 2) for number in reversed(range(EARLY_SESSIONS))]
+    for number, day in enumerate([*days, *[today] * SESSIONS_TODAY]):
+        names = [f"Trick {(number + it) % 40}" for it in range(9 if number % 5 else 8)]
         tricks = [{"name": name, "landed": 3, "attempts": 10} for name in names]
-        call(url, "log_session", date=day.isoformat(), spot=SPOT, minutes=60, tricks=tricks)
+        session = {"date": day.isoformat(), "notes": f"Session {number}", "tricks": tricks}
+        call(url, "log_session", spot=SPOT, minutes=60, **session)
 
 
 def make_rest(url: str, script: Script) -> None:
@@ -121,10 +124,16 @@ def make_rest(url: str, script: Script) -> None:
         for entries in _entries(range(start, end), script):
             call(url, "create_tricklist", title=script.title(position), entries=entries)
 
-    for numbers, landed in ((TRIED, 0), (LANDED, 1)):
-        for batch in _batches(numbers, TRICKS_PER_CALL):
-            tricks = [{"name": script.trick(it), "landed": landed, "attempts": 5} for it in batch]
-            call(url, "log_session", spot=SPOT, tricks=tricks)
+    today = datetime.now(UTC).date()
+    for years_ago in reversed(range(YEARS_TRIED)):
+        _log(url, script, TRIED, today - timedelta(366 * years_ago), landed=0)
+    _log(url, script, LANDED, today, landed=1)
+
+
+def _log(url: str, script: Script, numbers: range, day: date, landed: int) -> None:
+    for batch in _batches(numbers, TRICKS_PER_CALL):
+        tricks = [{"name": script.trick(it), "landed": landed, "attempts": 5} for it in batch]
+        call(url, "log_session", date=day.isoformat(), spot=SPOT, tricks=tricks)
 
 
 def _entries(numbers: range, script: Script) -> Iterator[list[Document]]:

@@ -8,7 +8,8 @@ use crate::{
             FACTS_BYTES_PER_RIDER, FACTS_PER_RIDER, HISTORY_ITEMS_PER_RIDER, LISTS_PER_RIDER,
             NAMES_BYTES_PER_DIARY, NAMES_BYTES_PER_HISTORY, NAMES_BYTES_PER_RIDER, NAMES_PER_DIARY,
             NAMES_PER_RIDER, NOTES_BYTES_PER_RIDER, OWN_SPOTS_BYTES_PER_RIDER, OWN_SPOTS_PER_RIDER,
-            SESSIONS_PER_RIDER, TRICKS_PER_DIARY, TRICKS_PER_LIST, TRICKS_PER_RIDER,
+            SESSIONS_PER_MONTH, SESSIONS_PER_RIDER, TRICKS_PER_DIARY, TRICKS_PER_LIST,
+            TRICKS_PER_MONTH, TRICKS_PER_RIDER, YEARS_OF_NAMES_PER_DIARY,
         },
     },
     rider::{LookupBy, RiderError},
@@ -156,6 +157,14 @@ pub fn explain(error: RiderError) -> Failure {
             "A diary can name {NAMES_PER_DIARY} different tricks and spots, in {} kB. Use a name \
              that it has.",
             NAMES_BYTES_PER_DIARY / 1_000
+        )),
+        RiderError::TooManyYearsInDiary => Failure::over_limit(format!(
+            "A diary can have {YEARS_OF_NAMES_PER_DIARY} tricks and spots, each counted once a \
+             year. Delete some old sessions first."
+        )),
+        RiderError::MonthIsFull => Failure::over_limit(format!(
+            "One month holds {SESSIONS_PER_MONTH} sessions, with {TRICKS_PER_MONTH} tricks \
+             together. Pass the date on which each was ridden."
         )),
         RiderError::TooManyTricksInDiary => Failure::over_limit(format!(
             "A diary's sessions can have {TRICKS_PER_DIARY} tricks together. Delete one first."

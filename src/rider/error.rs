@@ -96,6 +96,8 @@ pub enum RiderError {
     TooManySessions,
     TooManyTricksInDiary,
     TooManyNamesInDiary,
+    TooManyYearsInDiary,
+    MonthIsFull,
     TooManyOwnSpots,
     TooManyFacts,
     /// The idempotency key belongs to an earlier, different write.

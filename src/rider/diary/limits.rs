@@ -2,9 +2,10 @@
 
 use crate::{
     domain::limits::{
-        NAMES_BYTES_PER_DIARY, NAMES_PER_DIARY, SESSIONS_PER_RIDER, TRICKS_PER_DIARY,
+        NAMES_BYTES_PER_DIARY, NAMES_PER_DIARY, SESSIONS_PER_MONTH, SESSIONS_PER_RIDER,
+        TRICKS_PER_DIARY, TRICKS_PER_MONTH, YEARS_OF_NAMES_PER_DIARY,
     },
-    records::rider::diary_index::{DiarySummary, Subject},
+    records::rider::diary_index::{DiarySummary, IndexRow, Subject},
     rider::{RiderError, RiderResult},
 };
 
@@ -14,6 +15,7 @@ pub struct DiarySize {
     tricks: u64,
     names: usize,
     names_bytes: usize,
+    years_of_names: usize,
 }
 
 impl DiarySize {
@@ -30,6 +32,7 @@ impl DiarySize {
             };
             size.names += 1;
             size.names_bytes += name.len();
+            size.years_of_names += line.years.len();
         }
         size
     }
@@ -47,12 +50,28 @@ impl DiarySize {
         {
             return Err(RiderError::TooManyNamesInDiary);
         }
+        if self.years_of_names > before.years_of_names.max(YEARS_OF_NAMES_PER_DIARY) {
+            return Err(RiderError::TooManyYearsInDiary);
+        }
         Ok(())
     }
 }
 
+/// `rows` are those of a month to which a session has been added.
+pub fn check_month(rows: &[IndexRow]) -> RiderResult<()> {
+    let tricks: usize = rows.iter().map(|row| row.tricks.len()).sum();
+    if rows.len() > SESSIONS_PER_MONTH || tricks > TRICKS_PER_MONTH {
+        return Err(RiderError::MonthIsFull);
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+
+    use jiff::civil::date;
+
     use super::*;
     use crate::{
         domain::Day,
@@ -60,8 +79,7 @@ mod tests {
         rider::{lists::TrackedTricks, test_data::TestRider},
     };
 
-    #[test]
-    fn past_200_000_tricks_a_diary_can_only_shrink() {
+    fn row_of_100_tricks(summary: &mut DiarySummary) -> IndexRow {
         let tried = |nth| SessionTrick {
             trick: StoredTrick { name: format!("Trick {nth}"), sport: None, trickipedia_id: None },
             landed: None,
@@ -80,9 +98,41 @@ mod tests {
             notes: None,
             tricks: (0..100).map(tried).collect(),
         };
+        summary.row_for(&session, &TrackedTricks::default(), &TestRider::new().catalog_tricks)
+    }
+
+    #[test]
+    fn past_30_000_years_of_names_a_diary_takes_no_new_year() {
         let mut summary = DiarySummary::default();
-        let row =
-            summary.row_for(&session, &TrackedTricks::default(), &TestRider::new().catalog_tricks);
+        let mut row = row_of_100_tricks(&mut summary);
+        let mut size_with = |years: Range<i16>| {
+            for year in years {
+                row.position.day = Day(date(year, 1, 1));
+                summary.count_latest(&row);
+            }
+            DiarySize::of(&summary)
+        };
+        let [full, same_years, over] = [1700..2000, 1999..2000, 2000..2001].map(&mut size_with);
+
+        assert!(full.check_growth_since(DiarySize::default()).is_ok());
+        assert!(same_years.check_growth_since(full).is_ok());
+        assert!(matches!(over.check_growth_since(full), Err(RiderError::TooManyYearsInDiary)));
+    }
+
+    #[test]
+    fn a_month_holds_5_000_sessions_and_50_000_tricks() {
+        let long = row_of_100_tricks(&mut DiarySummary::default());
+        let empty = IndexRow { tricks: Vec::new(), ..long.clone() };
+        for (row, most) in [(long, 500), (empty, 5_000)] {
+            assert!(check_month(&vec![row.clone(); most]).is_ok());
+            assert!(matches!(check_month(&vec![row; most + 1]), Err(RiderError::MonthIsFull)));
+        }
+    }
+
+    #[test]
+    fn past_200_000_tricks_a_diary_can_only_shrink() {
+        let mut summary = DiarySummary::default();
+        let row = row_of_100_tricks(&mut summary);
         let mut size_after = |more_sessions| {
             (0..more_sessions).for_each(|_| summary.count_latest(&row));
             DiarySize::of(&summary)

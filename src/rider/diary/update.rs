@@ -5,7 +5,10 @@
 
 use ahash::HashSet;
 
-use super::{DiaryIndex, limits::DiarySize};
+use super::{
+    DiaryIndex,
+    limits::{DiarySize, check_month},
+};
 use crate::{
     domain::{Result, TrickStatus},
     records::rider::{List, RiderSession, SessionChanges, diary_index::Month},
@@ -137,6 +140,7 @@ impl DiaryRecords {
         for session in &changes.added {
             let row = self.index.summary.row_for(session, tracked, context.catalog_tricks);
             self.index.add(row)?;
+            check_month(&self.index.rows(Month::of(session.day))?)?;
         }
         DiarySize::of(&self.index.summary).check_growth_since(size_before)
     }
