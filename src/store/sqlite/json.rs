@@ -193,6 +193,12 @@ impl Serialize for WrittenValue<'_> {
             Self::Packed(RawBsonRef::ObjectId(id)) | Self::Unpacked(&Bson::ObjectId(id)) => {
                 serializer.collect_map([("$oid", scalar_id(id.into()).as_deref())])
             }
+            Self::Packed(RawBsonRef::DateTime(date))
+                if date.timestamp_millis() >= 0
+                    && let Ok(text) = date.try_to_rfc3339_string() =>
+            {
+                serializer.collect_map([("$date", text)])
+            }
             Self::Packed(other) => {
                 let value = Bson::try_from(other).map_err(serde::ser::Error::custom)?;
                 value.into_relaxed_extjson().serialize(serializer)

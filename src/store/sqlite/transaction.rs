@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, config::DbConfig, params};
 use tokio::task::block_in_place;
 
 use super::{Sqlite, error::commit_error, json, select, with_busy_timeout};
@@ -57,7 +57,13 @@ impl SqliteTransaction {
     }
 
     pub fn apply(&self, changes: &[Change]) -> Result<(), BackendError> {
-        Ok(self.run(|db| changes.iter().try_for_each(|change| apply(db, change)))?)
+        let apply_all = |db: &Connection| {
+            // The triggers do nothing for other collections, and yet double the cost of a row.
+            let is_watched = changes.iter().any(|change| change.collection().is_watched);
+            db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, is_watched)?;
+            changes.iter().try_for_each(|change| apply(db, change))
+        };
+        Ok(self.run(apply_all)?)
     }
 
     pub fn commit(&self) -> Result<(), BackendError> {

@@ -84,14 +84,13 @@ async fn a_delivery_gets_200_only_once_it_is_stored() {
     let webhook = first.logged_value("webhook_url").await;
     let store =
         rusqlite::Connection::open(rig.world.folder.path().join("companion.sqlite")).unwrap();
-    let refuse =
-        "CREATE TRIGGER full BEFORE INSERT ON documents BEGIN SELECT raise(FAIL, 'full'); END";
-    store.execute_batch(refuse).unwrap();
+    // With one column too many, every insert fails.
+    store.execute_batch("ALTER TABLE documents ADD COLUMN extra TEXT").unwrap();
     let delivery = delivery_of([api.message(ANA, text_content("keep this"), 0)]);
     assert_eq!(api.post(&webhook, &delivery).await, Some(503));
     first.until_page_has("/status", "failing to receive").await;
 
-    store.execute_batch("DROP TRIGGER full").unwrap();
+    store.execute_batch("ALTER TABLE documents DROP COLUMN extra").unwrap();
     assert_eq!(api.post(&webhook, &delivery).await, Some(200));
     first.kill().await;
     let _second = api.bot(&rig, &[]).await;
