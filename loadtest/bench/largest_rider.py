@@ -18,15 +18,16 @@ SPOT = "The car park"
 LIST_LENGTHS = (2000, 1900, 1503, *[1] * 497)
 NOTES_BYTES = 1_250_000 - 8000
 FACTS = 999
-EARLY_SESSIONS = 14_700
-SESSIONS_TODAY = 4900
-YEARS_TRIED = 11
+EARLY_SESSIONS = 17_900
+SESSIONS_TODAY = 1800
+YEARS_TRIED = 7
 OWN_SPOTS = 498
 # The diary shares no trick with the lists, so that a call has the most names to match.
 TRIED = range(6000, 8400)
 LANDED = range(8400, 8800)
 
 NAME_BYTES = 120
+DIARY_NAME_BYTES = 60
 FACT_BYTES = 500
 SPOT_BYTES = 200
 TRICKS_PER_CALL = 100
@@ -50,9 +51,14 @@ class Script:
     def title(self, number: int) -> str:
         return self.text(number, 120)
 
-    def trick(self, number: int) -> str:
+    def trick(self, number: int, size: int = NAME_BYTES) -> str:
         """Together they come to the limits on the bytes of names, in any script."""
-        return self.name_of(number) if self.name_of else self._in_bytes(number, NAME_BYTES)
+        if self.name_of:
+            return self.name_of(number).ljust(size, "-")
+        return self._in_bytes(number, size)
+
+    def tried(self, number: int, landed: int) -> Document:
+        return {"name": self.trick(number, DIARY_NAME_BYTES), "landed": landed, "attempts": 5}
 
     def fact(self, number: int) -> str:
         return self._in_bytes(number, FACT_BYTES)
@@ -73,7 +79,7 @@ class Script:
 
 def _spins(number: int) -> str:
     spins = (f"sw {180 * (1 + number // 13**place % 13)}" for place in range(4))
-    return " to ".join(spins).ljust(NAME_BYTES, "-")
+    return " to ".join(spins)
 
 
 SCRIPTS = {
@@ -97,7 +103,7 @@ def call(url: str, tool: str, rider: str = RIDER, /, **arguments: object) -> Doc
 
 
 def make_common_part(url: str) -> None:
-    """All that is the same in every script: 20 years of sessions, a full month, another rider."""
+    """All that is the same in every script: 24 years of sessions, a full month, another rider."""
     ordinary = [{"name": "Switch Kickflip", "landed": 1}]
     call(url, "add_trick_to_list", ORDINARY_RIDER, trick_name="Ollie", sport="skateboarding")
     call(url, "log_session", ORDINARY_RIDER, tricks=ordinary)
@@ -106,7 +112,7 @@ def make_common_part(url: str) -> None:
     today = datetime.now(UTC).date()
     days = [today - timedelta(31 + number // 2) for number in reversed(range(EARLY_SESSIONS))]
     for number, day in enumerate([*days, *[today] * SESSIONS_TODAY]):
-        names = [f"Trick {(number + it) % 40}" for it in range(9 if number % 5 else 8)]
+        names = [f"Trick {(number + it) % 40}" for it in range(9 if number % 4 else 10)]
         tricks = [{"name": name, "landed": 3, "attempts": 10} for name in names]
         session = {"date": day.isoformat(), "notes": f"Session {number}", "tricks": tricks}
         call(url, "log_session", spot=SPOT, minutes=60, **session)
@@ -132,7 +138,7 @@ def make_rest(url: str, script: Script) -> None:
 
 def _log(url: str, script: Script, numbers: range, day: date, landed: int) -> None:
     for batch in _batches(numbers, TRICKS_PER_CALL):
-        tricks = [{"name": script.trick(it), "landed": landed, "attempts": 5} for it in batch]
+        tricks = [script.tried(number, landed) for number in batch]
         call(url, "log_session", date=day.isoformat(), spot=SPOT, tricks=tricks)
 
 

@@ -88,6 +88,7 @@ def _cases(script: Script) -> Iterator[Case]:
     longest_list, second_list = script.title(0), script.title(1)
     listed = [script.trick(number) for number in range(1900, 2000)]
     new = [script.trick(10_000 + number) for number in range(100)]
+    landed = [script.tried(10_000 + number, 1) for number in range(100)]
     unknown = script.text(0, 2000)
     onto_list: Document = {"list_name": second_list}
     deletion = tool("Delete 2,000 tricks", "delete_tricklist", list_name=longest_list)
@@ -107,7 +108,7 @@ def _cases(script: Script) -> Iterator[Case]:
     yield tool("Remove 100", "update_tricklist", list_name=longest_list, remove_tricks=listed)
     yield deletion
     yield replace(tool("Undo that", "undo_change"), first=deletion)
-    yield tool("Log 100 tricks", "log_session", tricks=[{"name": it, "landed": 1} for it in new])
+    yield tool("Log 100 tricks", "log_session", tricks=landed)
     yield newest_session
     yield tool("Read a trick's sessions", "get_sessions", trick_name="Trick 1")
     yield replace(tool("Delete a session", "delete_session"), first=newest_session)

@@ -40,14 +40,14 @@ pub const NAMES_PER_RIDER: usize = 6_500;
 pub const SESSIONS_PER_RIDER: usize = 20_000;
 /// The different tricks and spots in one diary. Its summary has a line for each.
 pub const NAMES_PER_DIARY: usize = 3_000;
-pub const NAMES_BYTES_PER_DIARY: usize = NAMES_PER_DIARY * NAME_CHARS;
+pub const NAMES_BYTES_PER_DIARY: usize = 180_000;
 /// A trick counts once for each session that has it. Deleting a session adds them all up again.
 pub const TRICKS_PER_DIARY: u64 = 200_000;
 /// A trick or a spot counts once for each year that has it, as it does in the summary.
-pub const YEARS_OF_NAMES_PER_DIARY: usize = 30_000;
+pub const YEARS_OF_NAMES_PER_DIARY: usize = 20_000;
 /// A month's figures are read and written whole.
-pub const SESSIONS_PER_MONTH: usize = 5_000;
-pub const TRICKS_PER_MONTH: usize = 50_000;
+pub const SESSIONS_PER_MONTH: usize = 2_000;
+pub const TRICKS_PER_MONTH: usize = 20_000;
 pub const SESSION_MINUTES: u32 = 24 * 60;
 /// The landings or the attempts of one trick in one session.
 pub const ATTEMPTS_PER_TRICK: u32 = 10_000;

@@ -102,7 +102,7 @@ mod tests {
     }
 
     #[test]
-    fn past_30_000_years_of_names_a_diary_takes_no_new_year() {
+    fn past_20_000_years_of_names_a_diary_takes_no_new_year() {
         let mut summary = DiarySummary::default();
         let mut row = row_of_100_tricks(&mut summary);
         let mut size_with = |years: Range<i16>| {
@@ -112,7 +112,7 @@ mod tests {
             }
             DiarySize::of(&summary)
         };
-        let [full, same_years, over] = [1700..2000, 1999..2000, 2000..2001].map(&mut size_with);
+        let [full, same_years, over] = [1800..2000, 1999..2000, 2000..2001].map(&mut size_with);
 
         assert!(full.check_growth_since(DiarySize::default()).is_ok());
         assert!(same_years.check_growth_since(full).is_ok());
@@ -120,10 +120,10 @@ mod tests {
     }
 
     #[test]
-    fn a_month_holds_5_000_sessions_and_50_000_tricks() {
+    fn a_month_holds_2_000_sessions_and_20_000_tricks() {
         let long = row_of_100_tricks(&mut DiarySummary::default());
         let empty = IndexRow { tricks: Vec::new(), ..long.clone() };
-        for (row, most) in [(long, 500), (empty, 5_000)] {
+        for (row, most) in [(long, 200), (empty, 2_000)] {
             assert!(check_month(&vec![row.clone(); most]).is_ok());
             assert!(matches!(check_month(&vec![row; most + 1]), Err(RiderError::MonthIsFull)));
         }

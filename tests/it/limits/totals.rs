@@ -10,7 +10,7 @@ on_both_stores!(
     a_students_landings_are_not_taken_into_a_full_history,
     past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added,
     past_100_kb_of_text_in_own_spots_none_is_added,
-    past_360_kb_of_names_a_diary_takes_no_new_one,
+    past_180_kb_of_names_a_diary_takes_no_new_one,
     past_500_kb_of_facts_none_is_added_and_any_can_be_shortened,
 );
 
@@ -164,18 +164,18 @@ async fn past_100_kb_of_text_in_own_spots_none_is_added(world: &World) {
     assert_eq!(settled_code(&rider, "undo_change", undo).await, "limit_exceeded");
 }
 
-async fn past_360_kb_of_names_a_diary_takes_no_new_one(world: &World) {
+async fn past_180_kb_of_names_a_diary_takes_no_new_one(world: &World) {
     let server = world.server().await;
     let rider = server.rider("ana");
     let log = |numbers: std::ops::Range<usize>| {
-        // Each of these is 450 bytes long, so 800 fill the diary.
+        // Each of these is 450 bytes long, so 400 fill the diary.
         let tried = |nth| json!({ "name": format!("{}{nth:06}", "🛹".repeat(111)), "attempts": 1 });
         settled_code(&rider, "log_session", json!({ "tricks": Vec::from_iter(numbers.map(tried)) }))
     };
-    for start in (0..800).step_by(100) {
+    for start in (0..400).step_by(100) {
         assert_eq!(log(start..start + 100).await, "ok");
     }
-    assert_eq!([log(800..801).await, log(0..1).await], ["limit_exceeded", "ok"]);
+    assert_eq!([log(400..401).await, log(0..1).await], ["limit_exceeded", "ok"]);
 }
 
 async fn past_500_kb_of_facts_none_is_added_and_any_can_be_shortened(world: &World) {
