@@ -189,30 +189,42 @@ impl PromptSpec {
     /// The cautions stand once, beside these.
     async fn gather_data(&self, mut call: Call, given: JsonObject) -> Result<Value> {
         let given = arguments::clean(&self.input_schema(), given)?;
+        let (main, sides) = self.consults.split_at(1);
+        let page_bytes = std::mem::replace(&mut call.page_bytes, SIDE_PAGE_BYTES);
+        let side_answers = answers_to(sides, &call, &given).await?;
+        // A side tool that reads the facts has found these on its way.
         let cautions = CautionsView::new(&call.cautions().await?);
-        let mut free_bytes = call.page_bytes.saturating_sub(json_len(&given) + json_len(&cautions));
 
         // The first tool is consulted last, when it is known how much room is left for it.
-        let mut answers = Vec::new();
-        for (position, consultation) in self.consults.iter().enumerate().rev() {
-            let tool = tools::require(consultation.tool)?;
-            if !call.caller.enabled_tools.includes(tool.toolset, tool.access) {
-                continue;
-            }
-            call.page_bytes = if position == 0 { free_bytes } else { SIDE_PAGE_BYTES };
-            let arguments = consultation.arguments_from(&given);
-            let mut answer = tools::consult(&call, tool, arguments).await?;
-            CautionsView::remove_from(&mut answer);
-            free_bytes = free_bytes.saturating_sub(json_len(&answer));
-            answers.push((tool.name.to_owned(), answer));
-        }
+        let side_bytes: usize = side_answers.values().map(json_len).sum();
+        let used_bytes = json_len(&given) + json_len(&cautions) + side_bytes;
+        call.page_bytes = page_bytes.saturating_sub(used_bytes);
+        let mut data = answers_to(main, &call, &given).await?;
 
-        let mut data: JsonObject = answers.into_iter().rev().collect();
+        data.extend(side_answers);
         data.insert("request".into(), given.into());
         let mut data = Value::from(data);
         cautions.add_to(&mut data);
         Ok(data)
     }
+}
+
+/// The answer of each tool that is enabled, under its name.
+async fn answers_to(
+    consults: &[Consultation],
+    call: &Call,
+    given: &JsonObject,
+) -> Result<JsonObject> {
+    let mut answers = JsonObject::new();
+    for consultation in consults {
+        let tool = tools::require(consultation.tool)?;
+        if call.caller.enabled_tools.includes(tool.toolset, tool.access) {
+            let mut answer = tools::consult(call, tool, consultation.arguments_from(given)).await?;
+            CautionsView::remove_from(&mut answer);
+            answers.insert(tool.name.to_owned(), answer);
+        }
+    }
+    Ok(answers)
 }
 
 impl Consultation {
