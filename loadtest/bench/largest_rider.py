@@ -26,8 +26,7 @@ OWN_SPOTS = 498
 TRIED = range(6000, 8400)
 LANDED = range(8400, 8800)
 
-NAME_BYTES = 120
-DIARY_NAME_BYTES = 60
+NAME_BYTES = 60
 FACT_BYTES = 500
 SPOT_BYTES = 200
 TRICKS_PER_CALL = 100
@@ -51,14 +50,12 @@ class Script:
     def title(self, number: int) -> str:
         return self.text(number, 120)
 
-    def trick(self, number: int, size: int = NAME_BYTES) -> str:
+    def trick(self, number: int) -> str:
         """Together they come to the limits on the bytes of names, in any script."""
-        if self.name_of:
-            return self.name_of(number).ljust(size, "-")
-        return self._in_bytes(number, size)
+        return self.name_of(number) if self.name_of else self._in_bytes(number, NAME_BYTES)
 
     def tried(self, number: int, landed: int) -> Document:
-        return {"name": self.trick(number, DIARY_NAME_BYTES), "landed": landed, "attempts": 5}
+        return {"name": self.trick(number), "landed": landed, "attempts": 5}
 
     def fact(self, number: int) -> str:
         return self._in_bytes(number, FACT_BYTES)
@@ -79,7 +76,7 @@ class Script:
 
 def _spins(number: int) -> str:
     spins = (f"sw {180 * (1 + number // 13**place % 13)}" for place in range(4))
-    return " to ".join(spins)
+    return " to ".join(spins).ljust(NAME_BYTES, "-")
 
 
 SCRIPTS = {

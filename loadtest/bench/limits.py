@@ -96,8 +96,8 @@ def _cases(script: Script) -> Iterator[Case]:
 
     yield tool("Read lists", "get_user_tricklists")
     yield tool("Read progress", "get_progress")
-    # Each row has its list's title, which takes the file past its limit unless that is ASCII.
-    csv_outcome = "ok" if longest_list.isascii() else "limit_exceeded"
+    # Each row has its list's title, and the longest in bytes take the file past its limit.
+    csv_outcome = "ok" if len(longest_list.encode()) < 300 else "limit_exceeded"
     yield Case("Read the CSV file", "resources/read", {"uri": CSV_URI}, csv_outcome)
     yield tool("Recommend a trick", "recommend_next_trick")
     yield tool("Tricks at a spot", "tricks_at_spot", spot_name=SPOT)

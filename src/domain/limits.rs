@@ -15,6 +15,9 @@ pub const KEY_CHARS: usize = 255;
 /// Any text that has no limit of its own, such as a query.
 pub const TEXT_CHARS: usize = 2_000;
 
+/// The totals for names allow this much for each, which is five times a usual trick's.
+const MEAN_NAME_BYTES: usize = 60;
+
 pub const TRICKS_PER_CALL: usize = 100;
 /// The rows of a pasted list. Their ids still fit in one reply.
 pub const ENTRIES_PER_CALL: usize = 200;
@@ -28,19 +31,18 @@ pub const FACTS_PER_RIDER: usize = 1_000;
 pub const FACTS_BYTES_PER_RIDER: usize = FACTS_PER_RIDER * FACT_CHARS;
 /// Some calls read all of a rider's tricks, so this and the next two limits bound what those cost.
 pub const TRICKS_PER_RIDER: usize = 6_000;
-/// In ASCII, every one of those tricks can have the longest name.
-pub const NAMES_BYTES_PER_RIDER: usize = TRICKS_PER_RIDER * NAME_CHARS;
+pub const NAMES_BYTES_PER_RIDER: usize = TRICKS_PER_RIDER * MEAN_NAME_BYTES;
 pub const NOTES_BYTES_PER_RIDER: usize = 1_250_000;
 /// The landings that outlive lists, and the notes that wait for a trick's next list.
 pub const HISTORY_ITEMS_PER_RIDER: usize = 7_000;
-pub const NAMES_BYTES_PER_HISTORY: usize = HISTORY_ITEMS_PER_RIDER * NAME_CHARS;
+pub const NAMES_BYTES_PER_HISTORY: usize = HISTORY_ITEMS_PER_RIDER * MEAN_NAME_BYTES;
 /// The different names on a rider's lists and in their history. Matching them is half of a call.
 pub const NAMES_PER_RIDER: usize = 6_500;
 
 pub const SESSIONS_PER_RIDER: usize = 20_000;
 /// The different tricks and spots in one diary. Its summary has a line for each.
 pub const NAMES_PER_DIARY: usize = 3_000;
-pub const NAMES_BYTES_PER_DIARY: usize = 180_000;
+pub const NAMES_BYTES_PER_DIARY: usize = NAMES_PER_DIARY * MEAN_NAME_BYTES;
 /// A trick counts once for each session that has it. Deleting a session adds them all up again.
 pub const TRICKS_PER_DIARY: u64 = 200_000;
 /// A trick or a spot counts once for each year that has it, as it does in the summary.

@@ -5,8 +5,8 @@ use super::*;
 on_both_stores!(
     past_6000_tricks_none_is_added_and_all_else_works,
     past_1250_kb_of_notes_none_grows_and_any_can_shrink,
-    past_720_kb_of_names_no_trick_is_added,
-    past_840_kb_of_names_in_the_history_no_landing_is_added,
+    past_360_kb_of_names_no_trick_is_added,
+    past_420_kb_of_names_in_the_history_no_landing_is_added,
     a_students_landings_are_not_taken_into_a_full_history,
     past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added,
     past_100_kb_of_text_in_own_spots_none_is_added,
@@ -65,21 +65,21 @@ async fn past_1250_kb_of_notes_none_grows_and_any_can_shrink(world: &World) {
     assert_eq!(update(first_note).await, "ok");
 }
 
-async fn past_720_kb_of_names_no_trick_is_added(world: &World) {
-    // Each of these is 470 bytes long, which leaves room for 430 more.
+async fn past_360_kb_of_names_no_trick_is_added(world: &World) {
+    // Each of these is 470 bytes long, which leaves room for 450 more.
     let long = |nth| doc! { "name": format!("{}{nth:06}", "🛹".repeat(116)) };
-    put_list(world, "ana", "Long", (0..1_531).map(long).collect()).await;
+    put_list(world, "ana", "Long", (0..765).map(long).collect()).await;
     let server = world.server().await;
     let rider = server.rider("ana");
     let add = |name| settled_code(&rider, "add_trick_to_list", json!({ "trick_name": name }));
     assert_eq!(
-        [add("🛹".repeat(108)).await, add("🛹".repeat(107)).await],
+        [add("🛹".repeat(113)).await, add("🛹".repeat(112)).await],
         ["limit_exceeded", "ok"]
     );
 }
 
-async fn past_840_kb_of_names_in_the_history_no_landing_is_added(world: &World) {
-    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(839_990) };
+async fn past_420_kb_of_names_in_the_history_no_landing_is_added(world: &World) {
+    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(419_990) };
     world.put("mcp_trick_history", old).await;
     let server = world.server().await;
     let rider = server.rider("ana");
@@ -94,7 +94,7 @@ async fn past_840_kb_of_names_in_the_history_no_landing_is_added(world: &World) 
 }
 
 async fn a_students_landings_are_not_taken_into_a_full_history(world: &World) {
-    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(840_000) };
+    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(420_000) };
     world.put("mcp_trick_history", old).await;
     put_list(world, "ana", "Mine", Vec::new()).await;
     let server = world.server().await;
