@@ -11,7 +11,7 @@ use super::{
     is_same_sport,
 };
 use crate::domain::{
-    Candidate, Sport, Vocabulary,
+    Candidate, Sport, SportSet, Vocabulary,
     records::Trick,
     text::{trick_key, words},
 };
@@ -43,22 +43,25 @@ impl TrickNames {
         tricks.filter(move |trick| fits_sport(trick, sport))
     }
 
-    /// `key` is the name's `trick_key`. In each sport, a name or an alias wins over the grammar.
+    /// `key` is the name's `trick_key`.
     pub fn readings(&self, name: &str, key: &str, sport: Option<Sport>) -> Vec<Reading<'_>> {
-        let mut readings: Vec<Reading> = self.with_key(key, sport).map(Reading::Trick).collect();
+        let (mut readings, other_sports) = self.look_up(key, sport);
+        readings.extend(self.forms.read(name, other_sports));
+        readings
+    }
+
+    /// The tricks that have this name or alias, and the sports that are left for the grammar.
+    fn look_up(&self, key: &str, sport: Option<Sport>) -> (Vec<Reading<'_>>, SportSet) {
+        let found: Vec<Reading> = self.with_key(key, sport).map(Reading::Trick).collect();
         // A plain trick costs only that look-up. But "front board" may be an alias in one sport,
         // and a variant in another.
         let is_plain = !Modifier::begins(key) && !key.starts_with(|it: char| it.is_ascii_digit());
-        if !readings.is_empty() && (sport.is_some() || is_plain) {
-            return readings;
+        if !found.is_empty() && (sport.is_some() || is_plain) {
+            return (found, SportSet::default());
         }
-        let is_wanted = |other: Sport| {
-            sport.is_none_or(|sport| sport == other)
-                && !readings.iter().any(|it| it.is_in(&[other]))
-        };
-        let parsed = self.forms.read(name, is_wanted);
-        readings.extend(parsed);
-        readings
+        let wanted = sport.map_or(SportSet::ALL, |sport| SportSet::of(&[sport]));
+        let other_sports = wanted.without(found.iter().filter_map(Reading::sport).collect());
+        (found, other_sports)
     }
 }
 
@@ -93,7 +96,8 @@ impl TrickCatalog {
 
     /// Like [`Self::readings`], for a caller that keeps them. `key` is the name's `trick_key`.
     pub fn meanings(&self, name: &str, key: &str, sport: Option<Sport>) -> Meanings {
-        self.names.readings(name, key, sport).into_iter().collect()
+        let (found, other_sports) = self.names.look_up(key, sport);
+        self.names.forms.meanings(name, other_sports, found)
     }
 
     pub fn reading_in<'a>(&'a self, meanings: &'a Meanings, sport: Sport) -> Option<Reading<'a>> {

@@ -7,7 +7,7 @@ use std::{
 
 use smallvec::SmallVec;
 
-use super::{Forms, Reading, Variant, variant::Combination};
+use super::{Forms, Reading, Variant, search::Found, variant::Combination};
 use crate::domain::{Sport, SportSet, records::Trick};
 
 /// It holds only as long as the catalogue that it was read with.
@@ -59,14 +59,7 @@ impl Hash for Meaning {
 
 impl<'a> FromIterator<Reading<'a>> for Meanings {
     fn from_iter<I: IntoIterator<Item = Reading<'a>>>(readings: I) -> Self {
-        let mut all = SmallVec::new();
-        for reading in readings {
-            match reading {
-                Reading::Trick(trick) => all.push(Meaning::Trick(trick.clone())),
-                Reading::Variant(variant) => add_variant(&mut all, variant),
-            }
-        }
-        Self { all: all.into_boxed_slice() }
+        Self::new(readings, Found::new())
     }
 }
 
@@ -83,6 +76,21 @@ fn add_variant(all: &mut SmallVec<[Meaning; 4]>, Variant { sport, combination, .
 }
 
 impl Meanings {
+    pub(super) fn new<'a>(
+        readings: impl IntoIterator<Item = Reading<'a>>,
+        combinations: Found,
+    ) -> Self {
+        let mut all = SmallVec::new();
+        for reading in readings {
+            match reading {
+                Reading::Trick(trick) => all.push(Meaning::Trick(trick.clone())),
+                Reading::Variant(variant) => add_variant(&mut all, variant),
+            }
+        }
+        all.extend(combinations.into_iter().map(|(it, sports)| Meaning::Variant(it, sports)));
+        Self { all: all.into_boxed_slice() }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Meaning> {
         self.all.iter()
     }

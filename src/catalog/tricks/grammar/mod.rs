@@ -26,7 +26,7 @@ pub(super) use modifiers::{Modifier, Modifiers};
 pub use variant::Variant;
 pub(super) use variant::{Combination, WrittenPart};
 
-use crate::domain::{Candidate, Difficulty, Sport, SportSet, Vocabulary, records::Trick};
+use crate::domain::{Candidate, Difficulty, Sport, SportSet, records::Trick};
 use search::Found;
 use variant::name_of_part;
 use words::{Word, analysed, normal_words, normal_words_if, reworded, with_bracket_first};
@@ -94,26 +94,46 @@ impl<'a> Reading<'a> {
     }
 }
 
+/// What the grammar makes of a name, in no order.
+#[derive(Default)]
+struct Parsed<'a> {
+    single_tricks: Vec<Reading<'a>>,
+    combinations: Found,
+}
+
 impl Forms {
-    /// What the name means in each sport that `is_wanted`.
-    pub fn read(&self, name: &str, is_wanted: impl Fn(Sport) -> bool) -> Vec<Reading<'_>> {
+    /// What the name means in each of the sports, in their order.
+    pub fn read(&self, name: &str, sports: SportSet) -> Vec<Reading<'_>> {
+        let Parsed { single_tricks: mut readings, combinations } = self.parse(name, sports);
+        readings.extend(self.variants(&combinations).map(Reading::Variant));
+        readings.sort_by_key(Reading::sport);
+        readings
+    }
+
+    /// Like [`Self::read`], together with some `known` readings.
+    pub fn meanings(&self, name: &str, sports: SportSet, known: Vec<Reading>) -> Meanings {
+        let Parsed { single_tricks, combinations } = self.parse(name, sports);
+        Meanings::new(known.into_iter().chain(single_tricks), combinations)
+    }
+
+    fn parse(&self, name: &str, sports: SportSet) -> Parsed<'_> {
+        let mut parsed = Parsed::default();
+        if sports.is_empty() {
+            return parsed;
+        }
         let Some(texts) = normal_words_if(name, |first| self.may_begin_with(first)) else {
-            return Vec::new();
+            return parsed;
         };
         let has_bracket = texts.iter().any(|text| text == "(");
-        let mut readings = Vec::with_capacity(Sport::TERMS.len());
         let mut as_written = SportSet::default();
-        for sport in Sport::all().filter(|sport| is_wanted(*sport)) {
+        for sport in sports.iter() {
             match reworded(&texts, has_bracket, sport) {
-                Some(own) => {
-                    self.read_words(&analysed(&own), SportSet::of(&[sport]), &mut readings)
-                }
+                Some(own) => self.parse_words(&analysed(&own), SportSet::of(&[sport]), &mut parsed),
                 None => as_written = as_written.with(sport),
             }
         }
-        self.read_words(&analysed(&texts), as_written, &mut readings);
-        readings.sort_by_key(Reading::sport);
-        readings
+        self.parse_words(&analysed(&texts), as_written, &mut parsed);
+        parsed
     }
 
     /// Whether any name may begin with this word. Most names that are no trick fail here.
@@ -135,20 +155,20 @@ impl Forms {
         let is_that_trick = part.is_in_catalog() && part.nearest.id == trick.id;
         let name = (has_lost_side && is_that_trick).then(|| name_of_part(&part, sport))?;
         // "Frontside Half Cab" is no name for a snowboarder's Half Cab, which is frontside anyway.
-        let reading = self.read(&name, |other| other == sport).pop()?;
+        let reading = self.read(&name, SportSet::of(&[sport])).pop()?;
         (reading.id() == trick.id).then_some(name)
     }
 
     /// Adds what the words mean in each of the sports.
-    fn read_words<'a>(&'a self, words: &[Word], sports: SportSet, readings: &mut Vec<Reading<'a>>) {
+    fn parse_words<'a>(&'a self, words: &[Word], sports: SportSet, parsed: &mut Parsed<'a>) {
         let mut unread = sports;
         for variant in self.variants(&search::single_parts(self, words, sports)) {
             unread = unread.without(SportSet::of(&[variant.sport]));
             let known = variant.parts().find(Part::is_in_catalog);
-            readings.push(known.map_or(Reading::Variant(variant), |it| Reading::Trick(it.nearest)));
+            let reading = known.map_or(Reading::Variant(variant), |it| Reading::Trick(it.nearest));
+            parsed.single_tricks.push(reading);
         }
-        let combinations = search::combinations(self, words, unread);
-        readings.extend(self.variants(&combinations).map(Reading::Variant));
+        parsed.combinations.extend(search::combinations(self, words, unread));
     }
 
     fn variants<'a>(&'a self, found: &Found) -> impl Iterator<Item = Variant<'a>> {
