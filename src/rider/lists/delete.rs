@@ -14,6 +14,8 @@ pub struct ListDeleted {
     pub list_id: String,
     pub title: String,
     pub trick_count: usize,
+    /// The tricks whose notes and clips the history had no room for.
+    pub notes_not_kept: Vec<String>,
 }
 
 impl RiderWrite for DeleteList {
@@ -41,8 +43,9 @@ impl RiderWrite for DeleteList {
 
         let locations: Vec<_> = lists.items(&list_id).iter().map(|item| item.location).collect();
         let keeps_unlanded = false;
-        tricks.pass_on_details(&mut tracked, &locations, keeps_unlanded, context)?;
+        let notes_not_kept =
+            tricks.pass_on_details(&mut tracked, &locations, keeps_unlanded, context)?;
         tricks.lists.delete_list(&list_id, &locations)?;
-        Ok(ListDeleted { list_id, title, trick_count: locations.len() })
+        Ok(ListDeleted { list_id, title, trick_count: locations.len(), notes_not_kept })
     }
 }

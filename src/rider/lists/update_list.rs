@@ -41,6 +41,8 @@ pub struct ListUpdated {
     pub removed_names: Vec<String>,
     /// The title of the list that they were moved to.
     pub moved_to: Option<String>,
+    /// The tricks whose notes and clips the history had no room for.
+    pub notes_not_kept: Vec<String>,
     /// The start of the list as it is after the update.
     pub list: ListContents,
 }
@@ -91,7 +93,8 @@ impl RiderWrite for UpdateList {
             moved_to = Some(copied.list_title);
         }
         let keeps_unlanded = true;
-        tricks.pass_on_details(&mut tracked, &with_details, keeps_unlanded, context)?;
+        let notes_not_kept =
+            tricks.pass_on_details(&mut tracked, &with_details, keeps_unlanded, context)?;
         tricks.lists.remove_tricks(&list_id, &removal.locations)?;
         drop(tracked);
         let owner_changed = self.set_owner(tricks, &list_id, context)?;
@@ -107,6 +110,7 @@ impl RiderWrite for UpdateList {
             owner_changed,
             removed_names: removal.names,
             moved_to,
+            notes_not_kept,
             list: ListContents::new(lists, updated, self.shown_bytes),
         })
     }

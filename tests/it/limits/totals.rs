@@ -8,6 +8,7 @@ on_both_stores!(
     past_360_kb_of_names_no_trick_is_added,
     past_420_kb_of_names_in_the_history_no_landing_is_added,
     a_students_landings_are_not_taken_into_a_full_history,
+    a_removal_says_which_notes_a_full_history_could_not_keep,
     past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added,
     past_100_kb_of_text_in_own_spots_none_is_added,
     past_180_kb_of_names_a_diary_takes_no_new_one,
@@ -108,6 +109,32 @@ async fn a_students_landings_are_not_taken_into_a_full_history(world: &World) {
         json!({ "list_name": "Hers", "person": "me" }),
     ] {
         assert_eq!(settled_code(&rider, "update_tricklist", update).await, "limit_exceeded");
+    }
+}
+
+async fn a_removal_says_which_notes_a_full_history_could_not_keep(world: &World) {
+    let server = world.server().await;
+    let rider = server.rider("ana");
+    let noted = |name| json!({ "name": name, "status": "Complete", "notes": "Lean back" });
+    let entries = json!([noted("Early"), noted("Wobble"), "Bare"]);
+    rider.call("create_tricklist", json!({ "title": "Park", "entries": entries })).await;
+    let removal = |name| json!({ "list_name": "Park", "remove_tricks": [name] });
+    let kept = rider.call("update_tricklist", removal("Early")).await;
+    assert_eq!(kept["message"], "Changed \"Park\": removed Early.");
+
+    let old = doc! { "rider": "ana", "kind": "landing", "name": "x".repeat(420_000) };
+    world.put("mcp_trick_history", old).await;
+    for (tool, arguments) in [
+        ("update_tricklist", removal("Wobble")),
+        ("delete_tricklist", json!({ "list_name": "Park" })),
+    ] {
+        let removed = rider.call(tool, arguments).await;
+        let message = removed["message"].as_str().unwrap();
+        assert!(message.contains("the notes and clips of Wobble were not kept"), "{message}");
+
+        rider.call("undo_change", json!({ "change_id": removed["changeId"] })).await;
+        let lists = rider.call("get_user_tricklists", json!({})).await;
+        assert!(lists.to_string().contains("Lean back"), "{lists}");
     }
 }
 

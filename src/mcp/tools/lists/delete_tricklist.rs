@@ -1,6 +1,6 @@
 //! `delete_tricklist` deletes a list with its tricks.
 
-use super::ListArguments;
+use super::{ListArguments, warn_of_notes_not_kept};
 use crate::{
     domain::text::counted,
     mcp::tools::prelude::*,
@@ -31,9 +31,10 @@ async fn run(call: WriteCall, list: ListArguments) -> Result<WriteResult<DeleteL
 }
 
 fn describe(deleted: ListDeleted) -> WriteReply<DeleteListResult> {
-    let ListDeleted { list_id, title, trick_count } = deleted;
+    let ListDeleted { list_id, title, trick_count, notes_not_kept } = deleted;
+    let summary = format!("Deleted \"{title}\" and its {}.", counted(trick_count, "trick"));
     WriteReply {
-        message: format!("Deleted \"{title}\" and its {}.", counted(trick_count, "trick")),
+        message: warn_of_notes_not_kept(summary, &notes_not_kept),
         result: DeleteListResult { list_id, name: title, total_tricks: trick_count },
     }
 }

@@ -14,7 +14,7 @@ mod undo_change;
 mod update_trick_status;
 mod update_tricklist;
 
-use super::prelude::*;
+use super::{prelude::*, wording::join_names};
 use crate::{
     domain::text::title_key,
     rider::lists::{ListOwner, ListRef},
@@ -69,4 +69,16 @@ fn name_list(title: &str, person: Option<&str>) -> String {
 
 fn privacy_name(is_public: bool) -> &'static str {
     if is_public { "public" } else { "private" }
+}
+
+/// A rider who is moving a trick in two calls expects its notes on the next list.
+fn warn_of_notes_not_kept(summary: String, trick_names: &[String]) -> String {
+    if trick_names.is_empty() {
+        return summary;
+    }
+    format!(
+        "{summary} The rider's history is full, so the notes and clips of {} were not kept for \
+         another list. undo_change brings them back.",
+        join_names(trick_names)
+    )
 }

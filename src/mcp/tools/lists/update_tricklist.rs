@@ -3,7 +3,7 @@
 use super::{
     ListArguments, list_owner,
     list_pages::{ListPart, ListView, cursors_for},
-    privacy_name,
+    privacy_name, warn_of_notes_not_kept,
 };
 use crate::{
     domain::limits::{NAME_CHARS, TRICKS_PER_CALL},
@@ -90,7 +90,7 @@ async fn run(
 }
 
 fn describe(updated: ListUpdated) -> WriteReply<UpdateListResult> {
-    let message = summarize(&updated);
+    let message = warn_of_notes_not_kept(summarize(&updated), &updated.notes_not_kept);
     let list_id = updated.list.id.clone();
     let cursors = cursors_for(Some(&ListRef::Id(list_id.clone())), None);
 
@@ -108,8 +108,15 @@ fn describe(updated: ListUpdated) -> WriteReply<UpdateListResult> {
 }
 
 fn summarize(updated: &ListUpdated) -> String {
-    let ListUpdated { old_title, privacy_changed, owner_changed, removed_names, moved_to, list } =
-        updated;
+    let ListUpdated {
+        old_title,
+        privacy_changed,
+        owner_changed,
+        removed_names,
+        moved_to,
+        list,
+        ..
+    } = updated;
     let mut changes = Vec::new();
     if list.title != *old_title {
         changes.push(format!("renamed it \"{}\"", list.title));

@@ -17,19 +17,21 @@ use crate::{
 
 impl RiderTricks {
     /// Saves the details of rows that are about to be removed. Those of a trick that has no other
-    /// private row are kept if it has been landed, or if `keeps_unlanded` is set.
+    /// private row are kept if it has been landed, or if `keeps_unlanded` is set. Returns the names
+    /// of the tricks whose details the history had no room for.
     pub fn pass_on_details(
         &mut self,
         tracked: &mut TrackedTricks,
         removed: &[ItemLocation],
         keeps_unlanded: bool,
         context: &DecisionContext,
-    ) -> Result<()> {
+    ) -> Result<Vec<String>> {
         let removed: HashSet<ItemLocation> = removed.iter().copied().collect();
         let kept = self.history.iter().filter_map(HistoryItem::details);
         let mut kept_bytes: usize = kept.map(|details| details.bytes()).sum();
         let mut history_len = self.history_len();
         let mut names_bytes = self.history_names_bytes();
+        let mut not_kept = Vec::new();
 
         for trick in tracked.iter_mut() {
             let mut details = KeptDetails::default();
@@ -46,20 +48,24 @@ impl RiderTricks {
                 self.lists.edit_item(heir.location)?.fill_details(details);
                 continue;
             }
+            if !keeps_unlanded && !self.is_landed(trick) {
+                continue;
+            }
 
-            let is_wanted = keeps_unlanded || self.is_landed(trick);
             let has_room = history_len < HISTORY_ITEMS_PER_RIDER
                 && names_bytes + trick.name.len() <= NAMES_BYTES_PER_HISTORY
                 && kept_bytes + details.bytes() <= NOTES_BYTES_PER_RIDER;
-            if is_wanted && has_room {
+            if has_room {
                 kept_bytes += details.bytes();
                 history_len += 1;
                 names_bytes += trick.name.len();
                 let details = details.or(self.take_details(trick));
                 self.keep_details(trick, &details, context);
+            } else {
+                not_kept.push(trick.name.to_string());
             }
         }
-        Ok(())
+        Ok(not_kept)
     }
 
     /// The details that are waiting for the trick's next row.
