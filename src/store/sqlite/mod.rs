@@ -16,7 +16,7 @@ use std::{
 };
 
 use bson::Document;
-use rusqlite::{Connection, OpenFlags, Row};
+use rusqlite::{Connection, OpenFlags, Row, types::ValueRef};
 use tokio::task::block_in_place;
 
 pub use feed::SqliteFeed;
@@ -143,5 +143,6 @@ fn read_document(row: &Row) -> Option<Document> {
 
 /// The body is the row's first column.
 fn body_of<'a>(row: &'a Row) -> Option<&'a str> {
-    row.get_ref(0).ok()?.as_str().ok()
+    let ValueRef::Text(body) = row.get_ref(0).ok()? else { return None };
+    simdutf8::basic::from_utf8(body).ok()
 }
