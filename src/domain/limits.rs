@@ -36,6 +36,8 @@ pub const NOTES_BYTES_PER_RIDER: usize = 1_250_000;
 /// The landings that outlive lists, and the notes that wait for a trick's next list.
 pub const HISTORY_ITEMS_PER_RIDER: usize = 7_000;
 pub const NAMES_BYTES_PER_HISTORY: usize = HISTORY_ITEMS_PER_RIDER * MEAN_NAME_BYTES;
+/// Deleting a list copies this much into the history, and every later call reads it.
+pub const NOTES_BYTES_PER_HISTORY: usize = 250_000;
 /// The different names on a rider's lists and in their history. Matching them is half of a call.
 pub const NAMES_PER_RIDER: usize = 6_500;
 

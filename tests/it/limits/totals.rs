@@ -9,6 +9,7 @@ on_both_stores!(
     past_420_kb_of_names_in_the_history_no_landing_is_added,
     a_students_landings_are_not_taken_into_a_full_history,
     a_removal_says_which_notes_a_full_history_could_not_keep,
+    only_250_kb_of_notes_wait_for_another_list,
     past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added,
     past_100_kb_of_text_in_own_spots_none_is_added,
     past_180_kb_of_names_a_diary_takes_no_new_one,
@@ -136,6 +137,23 @@ async fn a_removal_says_which_notes_a_full_history_could_not_keep(world: &World)
         let lists = rider.call("get_user_tricklists", json!({})).await;
         assert!(lists.to_string().contains("Lean back"), "{lists}");
     }
+}
+
+async fn only_250_kb_of_notes_wait_for_another_list(world: &World) {
+    let notes = "x".repeat(2_000);
+    let landed = |nth| doc! { "name": format!("T{nth}"), "checked": "Complete", "notes": &notes };
+    put_list(world, "ana", "Full", (0..126).map(landed).collect()).await;
+    let server = world.server().await;
+    let rider = server.rider("ana");
+
+    let deletion = json!({ "list_name": "Full", "idempotency_key": "k" });
+    let deleted = rider.call_until_settled("delete_tricklist", &deletion).await;
+    let message = deleted["message"].as_str().unwrap();
+    assert!(message.contains("the notes and clips of T125 were not kept"), "{message}");
+
+    rider.call("add_trick_to_list", json!({ "trick_name": "T124" })).await;
+    let lists = rider.call("get_user_tricklists", json!({})).await;
+    assert!(lists.to_string().contains(&notes), "{lists}");
 }
 
 async fn past_6500_names_on_lists_and_in_the_history_only_known_ones_are_added(world: &World) {

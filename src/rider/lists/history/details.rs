@@ -9,7 +9,7 @@ use super::{RiderTricks, TrackedTrick, TrackedTricks};
 use crate::{
     domain::{
         Result,
-        limits::{HISTORY_ITEMS_PER_RIDER, NAMES_BYTES_PER_HISTORY, NOTES_BYTES_PER_RIDER},
+        limits::{HISTORY_ITEMS_PER_RIDER, NAMES_BYTES_PER_HISTORY, NOTES_BYTES_PER_HISTORY},
     },
     records::rider::{HistoryItem, KeptDetails},
     rider::{lists::ItemLocation, write::DecisionContext},
@@ -54,7 +54,7 @@ impl RiderTricks {
 
             let has_room = history_len < HISTORY_ITEMS_PER_RIDER
                 && names_bytes + trick.name.len() <= NAMES_BYTES_PER_HISTORY
-                && kept_bytes + details.bytes() <= NOTES_BYTES_PER_RIDER;
+                && kept_bytes + details.bytes() <= NOTES_BYTES_PER_HISTORY;
             if has_room {
                 kept_bytes += details.bytes();
                 history_len += 1;
