@@ -42,28 +42,36 @@ class Usage:
     megabytes: float
 
 
+@dataclass(frozen=True)
+class Rounds:
+    median: Usage
+    least_milliseconds: float
+    """A busy machine only adds to a call's CPU, so this is nearest to the call's own cost."""
+
+
 def run(options: Options) -> str:
-    usages: dict[str, dict[str, list[Usage]]] = {"MongoDB": {}, "SQLite": {}}
+    measured: dict[str, dict[str, list[Rounds]]] = {"MongoDB": {}, "SQLite": {}}
     with rig.scratch() as scratch:
         folders = make_riders(scratch)
         for name, script in SCRIPTS.items():
             for store_name, make_copy in (("MongoDB", mongo_copy), ("SQLite", sqlite_copy)):
                 with make_copy(folders[name]) as store:
-                    for title, usage in _measure_cases(store, script, options.rounds):
-                        usages[store_name].setdefault(title, []).append(usage)
-                        note(f"{store_name}, {name}, {title}: {usage}")
+                    for title, rounds in _measure_cases(store, script, options.rounds):
+                        measured[store_name].setdefault(title, []).append(rounds)
+                        note(f"{store_name}, {name}, {title}: {rounds}")
         with mongo_copy(folders["Han"]) as store:
             at_rate_limit = _hold_rate_limit(store, options.seconds)
 
     rows = []
-    for title in usages["MongoDB"]:
+    for title in measured["MongoDB"]:
         cells = [title]
-        for by_title in usages.values():
-            milliseconds = [usage.milliseconds for usage in by_title[title]]
+        for by_title in measured.values():
+            milliseconds = [rounds.median.milliseconds for rounds in by_title[title]]
             cells.append(f"{min(milliseconds):.0f} to {max(milliseconds):.0f}")
-            cells.append(f"{max(usage.megabytes for usage in by_title[title]):.1f}")
+            cells.append(f"{max(rounds.least_milliseconds for rounds in by_title[title]):.0f}")
+            cells.append(f"{max(rounds.median.megabytes for rounds in by_title[title]):.1f}")
         rows.append(cells)
-    header = [f"{store}, {unit}" for store in usages for unit in ("ms", "MB")]
+    header = [column for store in measured for column in (f"{store}, ms", "Least", "MB")]
     return f"{table(['Call', *header], rows)}\n{at_rate_limit}"
 
 
@@ -130,13 +138,15 @@ def _cases(script: Script) -> Iterator[Case]:
 
 def _measure_cases(
     store: MongoCopy | SqliteCopy, script: Script, rounds: int
-) -> Iterator[tuple[str, Usage]]:
+) -> Iterator[tuple[str, Rounds]]:
     with rig.replicas(1, {**UNLIMITED, **store.settings}) as [replica]:
         for case in _cases(script):
             usages = [_measure(store, replica, case) for _ in range(rounds)]
             milliseconds = median(usage.milliseconds for usage in usages)
             megabytes = median(usage.megabytes for usage in usages)
-            yield case.title, Usage(round(milliseconds, 1), round(megabytes, 1))
+            least = min(usage.milliseconds for usage in usages)
+            medians = Usage(round(milliseconds, 1), round(megabytes, 1))
+            yield case.title, Rounds(medians, round(least, 1))
 
 
 def _prepare(store: MongoCopy | SqliteCopy, replica: rig.Replica, case: Case) -> Document:
