@@ -100,7 +100,8 @@ def parser() -> argparse.ArgumentParser:
     connections(it, 1)
     model(it)
 
-    command("limits", limits.run, "the dearest calls of a rider who is at every limit", 10, 3)
+    it = command("limits", limits.run, "the dearest calls of a rider at every limit", 10, 7)
+    model(it)
 
     it = command("places", places.run, "search by place, among the world's spots", 2, 3)
     connections(it)

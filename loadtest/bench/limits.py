@@ -16,7 +16,7 @@ from bench.largest_rider import FACTS, ORDINARY_RIDER, OWN_SPOTS, RIDER, SCRIPTS
 from bench.options import Options
 from bench.report import note, table
 from bench.snapshots import MongoCopy, SqliteCopy, mongo_copy, sqlite_copy
-from bench.stage import UNLIMITED, restart
+from bench.stage import UNLIMITED, model_settings, restart, wait_for_model
 
 CALLS_PER_SECOND = 50
 BURST = 200
@@ -34,6 +34,7 @@ class Case:
     """A call to make beforehand, from whose result this one takes an id."""
     has_history: bool = True
     """Without one, all the rider's data came from the app, and the call also copies its ticks."""
+    needs_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,13 @@ class Rounds:
 
 def run(options: Options) -> str:
     measured: dict[str, dict[str, list[Rounds]]] = {"MongoDB": {}, "SQLite": {}}
+    model = options.fetched_model()
     with rig.scratch() as scratch:
-        folders = make_riders(scratch)
+        folders = make_riders(scratch, model)
         for name, script in SCRIPTS.items():
             for store_name, make_copy in (("MongoDB", mongo_copy), ("SQLite", sqlite_copy)):
                 with make_copy(folders[name]) as store:
-                    for title, rounds in _measure_cases(store, script, options.rounds):
+                    for title, rounds in _measure_cases(store, script, model, options.rounds):
                         measured[store_name].setdefault(title, []).append(rounds)
                         note(f"{store_name}, {name}, {title}: {rounds}")
         with mongo_copy(folders["Han"]) as store:
@@ -75,7 +77,7 @@ def run(options: Options) -> str:
     return f"{table(['Call', *header], rows)}\n{at_rate_limit}"
 
 
-def make_riders(parent: Path) -> dict[str, Path]:
+def make_riders(parent: Path, model: Path) -> dict[str, Path]:
     """For each script, a data folder that has the rider."""
     common = parent / "common"
     with rig.replicas(1, {**UNLIMITED, "MCP_DATA_DIR": str(common)}) as [replica]:
@@ -85,8 +87,30 @@ def make_riders(parent: Path) -> dict[str, Path]:
         shutil.copytree(common, folder)
         with rig.replicas(1, {**UNLIMITED, "MCP_DATA_DIR": str(folder)}) as [replica]:
             largest_rider.make_rest(replica.url, SCRIPTS[name])
+        _embed_facts(folder, model)
         note(f"made the rider in {name}")
     return folders
+
+
+def _embed_facts(folder: Path, model: Path) -> None:
+    settings = {**UNLIMITED, **model_settings(model), "MCP_DATA_DIR": str(folder)}
+    with rig.replicas(1, settings) as [replica]:
+        wait_for_model(replica)
+        _wait_until_idle(replica)
+        largest_rider.call(replica.url, "recall_user_info", query="anything")
+        _wait_until_idle(replica)
+        recalled = largest_rider.call(replica.url, "recall_user_info", query="anything")
+        if recalled["matchedBy"] != "meaning":
+            raise SystemExit("Some of the rider's facts have no vector.")
+
+
+def _wait_until_idle(replica: rig.Replica) -> None:
+    def is_idle() -> bool:
+        seconds = proc.cpu_seconds(replica.pid)
+        time.sleep(0.3)
+        return proc.cpu_seconds(replica.pid) - seconds < 0.01
+
+    replica.wait_for("the end of embedding", is_idle, 600)
 
 
 def _cases(script: Script) -> Iterator[Case]:
@@ -124,7 +148,9 @@ def _cases(script: Script) -> Iterator[Case]:
     yield Case("The plan_session prompt", "prompts/get", {"name": "plan_session"})
     yield Case("The review_progress prompt", "prompts/get", {"name": "review_progress"})
     yield tool("Remember a fact", "remember_user_info", fact=script.fact(FACTS))
-    yield tool("Recall by keywords", "recall_user_info", query=unknown, limit=50)
+    recall = tool("Recall by keywords", "recall_user_info", query=unknown, limit=50)
+    yield recall
+    yield replace(recall, title="Recall by meaning", needs_model=True)
     yield tool("Forget everything", "forget_user_info", everything=True)
     yield tool("Search spots", "search_spots", query=unknown, limit=50)
     yield tool("Search the rider's spots", "search_spots", query=unknown, saved=True, limit=50)
@@ -137,16 +163,17 @@ def _cases(script: Script) -> Iterator[Case]:
 
 
 def _measure_cases(
-    store: MongoCopy | SqliteCopy, script: Script, rounds: int
+    store: MongoCopy | SqliteCopy, script: Script, model: Path, rounds: int
 ) -> Iterator[tuple[str, Rounds]]:
-    with rig.replicas(1, {**UNLIMITED, **store.settings}) as [replica]:
-        for case in _cases(script):
+    for case in _cases(script):
+        embeddings = model_settings(model if case.needs_model else None)
+        with rig.replicas(1, {**UNLIMITED, **store.settings, **embeddings}) as [replica]:
             usages = [_measure(store, replica, case) for _ in range(rounds)]
-            milliseconds = median(usage.milliseconds for usage in usages)
-            megabytes = median(usage.megabytes for usage in usages)
-            least = min(usage.milliseconds for usage in usages)
-            medians = Usage(round(milliseconds, 1), round(megabytes, 1))
-            yield case.title, Rounds(medians, round(least, 1))
+        milliseconds = median(usage.milliseconds for usage in usages)
+        megabytes = median(usage.megabytes for usage in usages)
+        least = min(usage.milliseconds for usage in usages)
+        medians = Usage(round(milliseconds, 1), round(megabytes, 1))
+        yield case.title, Rounds(medians, round(least, 1))
 
 
 def _prepare(store: MongoCopy | SqliteCopy, replica: rig.Replica, case: Case) -> Document:
@@ -156,6 +183,10 @@ def _prepare(store: MongoCopy | SqliteCopy, replica: rig.Replica, case: Case) ->
     if not case.has_history:
         store.empty("mcp_trick_history")
     restart(replica)
+    if case.needs_model:
+        wait_for_model(replica)
+        # The catalogue is embedded at every start, which is not this call's cost.
+        _wait_until_idle(replica)
 
     params = case.params
     if case.first:
