@@ -36,6 +36,8 @@ fn main() -> ExitCode {
 fn run(cli: cli::Cli) -> Result<ExitCode> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(cli.run());
+    // Tokio stops a task that is still running with a panic, which is no fault to report.
+    std::panic::set_hook(Box::new(|_| {}));
     // Dropping the runtime would wait for a read of standard input, or for the model to load.
     runtime.shutdown_background();
     outcome
