@@ -114,6 +114,7 @@ impl ServeCommand {
         stop_serving.cancel();
         serving.await?;
         service.finish().await;
+        store.finish_wipe().await;
         Ok(())
     }
 

@@ -36,6 +36,7 @@ impl StdioCommand {
             () = stop_signal => {}
         }
         service.finish().await;
+        store.finish_wipe().await;
         Ok(())
     }
 }

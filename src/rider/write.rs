@@ -5,7 +5,7 @@
 
 use jiff::Timestamp;
 use serde_json::{Map, Value};
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 use super::{Rider, RiderError, RiderResult};
 use crate::{
@@ -44,6 +44,11 @@ pub trait RiderWrite: Sync {
 
     /// Runs once the write is durable, and after each replay of it.
     fn after_commit(&self, _rider: &Rider) {}
+
+    /// Whether it removes text that must not stay in the store's files.
+    fn needs_wipe(&self) -> bool {
+        false
+    }
 }
 
 /// All that a decision may know besides its records.
@@ -127,6 +132,10 @@ impl Rider {
         let committed =
             RiderSession::transact(&self.shared.store, &self.id, deadline, work).await?;
         write.after_commit(self);
+        if write.needs_wipe() {
+            // The reply is not held past its deadline. The store finishes a wipe that is cut short.
+            let _ = timeout_at(deadline, self.shared.store.wipe_deleted()).await;
+        }
         Ok(committed)
     }
 }

@@ -23,8 +23,12 @@ mod schema;
 mod session;
 mod sqlite;
 mod transaction;
+mod wipe;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use bson::Document;
 
@@ -68,6 +72,8 @@ pub struct Store {
     shared_reads: Arc<SharedReads>,
     group_commit: Arc<GroupCommit>,
     write_health: Arc<WriteHealth>,
+    /// This process has deleted something whose bytes may still be in SQLite's files.
+    owes_wipe: Arc<AtomicBool>,
 }
 
 #[derive(Clone)]
@@ -97,6 +103,7 @@ impl Store {
             shared_reads: Arc::default(),
             group_commit: Arc::default(),
             write_health: Arc::default(),
+            owes_wipe: Arc::default(),
         })
     }
 
@@ -140,16 +147,9 @@ impl Store {
     pub async fn run_maintenance(self) {
         match &self.backend {
             Backend::Mongo(mongo) => mongo.run_maintenance().await,
-            Backend::Sqlite(sqlite) => sqlite.run_maintenance().await,
-        }
-    }
-
-    /// Removes the bytes of what was just deleted from SQLite's files. If a reader is in the way,
-    /// [`Self::run_maintenance`] finishes the job, in whichever process runs it. MongoDB's oplog
-    /// rolls over by itself.
-    pub fn wipe_deleted(&self) {
-        if let Backend::Sqlite(sqlite) = &self.backend {
-            sqlite.wipe_deleted();
+            Backend::Sqlite(sqlite) => {
+                tokio::join!(sqlite.expire_periodically(), self.retry_wipes(sqlite));
+            }
         }
     }
 

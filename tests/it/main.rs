@@ -44,3 +44,4 @@ mod telemetry;
 mod undo;
 mod unused_arguments;
 mod upgrades;
+mod wiping;

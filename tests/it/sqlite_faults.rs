@@ -1,4 +1,4 @@
-//! A SQLite file with no room to grow, with a stuck writer, or with a reader that stays.
+//! A SQLite file with no room to grow, or with a stuck writer.
 
 use std::process::Command;
 
@@ -65,33 +65,4 @@ async fn a_stuck_writer_shows_the_store_as_down_even_when_nobody_else_writes() {
     drop(stuck);
     until_store_is("up", &server).await;
     assert_eq!(server.rider("ana").book().await, [""; 0]);
-}
-
-/// Reading the file here would drop this process's own locks on it, so another program does.
-fn files_hold(world: &World, text: &str) -> bool {
-    let grep = Command::new("grep").args(["-rqa", text]).arg(world.folder.path()).status();
-    grep.unwrap().success()
-}
-
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-async fn what_was_forgotten_or_erased_during_a_read_is_wiped_once_the_reader_has_gone() {
-    let world = World::sqlite().await;
-    let server = world.server().await;
-    let ana = server.rider("ana");
-
-    for by_erasure in [false, true] {
-        ana.call("remember_user_info", json!({ "fact": "Afraid of zebras" })).await;
-        let reader = world.file();
-        reader.execute_batch("BEGIN; SELECT count(*) FROM documents").unwrap();
-        if by_erasure {
-            world.run_ok(&["rider", "erase", "ana"]).await;
-        } else {
-            ana.call("forget_user_info", json!({ "everything": true })).await;
-        }
-        assert!(files_hold(&world, "zebras"));
-        server.rider("ben").call_until_settled("create_tricklist", &json!({ "title": "A" })).await;
-
-        reader.execute_batch("COMMIT").unwrap();
-        eventually("the wipe", async || (!files_hold(&world, "zebras")).then_some(())).await;
-    }
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use futures_util::future::join_all;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use super::admin;
 use crate::{
@@ -19,8 +19,6 @@ use crate::{
     },
     telemetry::traces,
 };
-
-const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Where a channel puts what it receives. It is cheap to clone, and can be sent to other tasks.
 #[derive(Clone)]
@@ -149,7 +147,7 @@ pub async fn run_bot<C: Channel>(
         () = drain => Ok(()),
     };
 
-    let _ = timeout(STOP_TIMEOUT, threads.give_up_leases()).await;
+    threads.close().await;
     join_all(outside_servers.iter().map(McpConnection::close)).await;
     outcome
 }

@@ -80,7 +80,8 @@ impl ThreadArchive {
                 Ok(writes.stage(()))
             });
             erase_usage.await?;
-            store.wipe_deleted();
+            store.wipe_deleted().await;
+            store.finish_wipe().await;
         }
         Ok(erased)
     }

@@ -211,7 +211,7 @@ impl Lease<'_> {
             change(history);
         });
         deleted.await?;
-        self.threads.store.wipe_deleted();
+        self.threads.store.wipe_deleted().await;
         Ok(())
     }
 

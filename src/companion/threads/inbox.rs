@@ -177,7 +177,7 @@ impl Lease<'_> {
         let had_files = finished.await?;
         // A turn that is not kept may have held words that the rider has had forgotten.
         if had_files || rider.is_none() {
-            self.threads.store.wipe_deleted();
+            self.threads.store.wipe_deleted().await;
         }
         if rider.is_some() {
             self.threads.work_added.notify_waiters();

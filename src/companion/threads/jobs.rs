@@ -164,7 +164,7 @@ impl Threads {
     }
 
     /// Lets other replicas take this process's jobs at once. Its work must have stopped.
-    pub async fn give_up_leases(&self) {
+    pub(super) async fn give_up_leases(&self) {
         let jobs: Vec<Job> = self.held_jobs().drain().map(|(_, job)| job).collect();
         for job in jobs {
             let lease = Lease { threads: self, job };

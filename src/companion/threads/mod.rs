@@ -28,7 +28,10 @@ use std::{
 
 use anyhow::Result;
 use tempfile::TempDir;
-use tokio::{sync::Notify, time::Instant};
+use tokio::{
+    sync::Notify,
+    time::{Instant, timeout},
+};
 
 pub use accounts::AccountStore;
 pub use allowance::{Allowance, AllowanceSpent};
@@ -47,6 +50,7 @@ use crate::{
 use documents::SCHEMA;
 
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 const LOCK_COUNT: u64 = 1_024;
 
 pub struct Threads {
@@ -98,6 +102,12 @@ impl Threads {
     /// Expires old documents, and ends the transactions of dead replicas, until the process ends.
     pub fn start_maintenance(&self) {
         tokio::spawn(self.store.clone().run_maintenance());
+    }
+
+    /// Call this before the process ends, once its work has stopped.
+    pub async fn close(&self) {
+        let _ = timeout(STOP_TIMEOUT, self.give_up_leases()).await;
+        self.store.finish_wipe().await;
     }
 
     fn held_jobs(&self) -> MutexGuard<'_, HashMap<String, Job>> {

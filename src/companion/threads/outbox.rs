@@ -96,7 +96,7 @@ impl Lease<'_> {
         });
         removed.await?;
         if message.part.file().is_some() {
-            self.threads.store.wipe_deleted();
+            self.threads.store.wipe_deleted().await;
         }
         Ok(())
     }
@@ -109,7 +109,7 @@ impl Lease<'_> {
             writes.put(&replacement)
         });
         replaced.await?;
-        self.threads.store.wipe_deleted();
+        self.threads.store.wipe_deleted().await;
         Ok(())
     }
 
@@ -128,7 +128,7 @@ impl Lease<'_> {
             asking.as_ref().map_or(Ok(()), |turn| writes.put(turn))
         });
         discarded.await?;
-        self.threads.store.wipe_deleted();
+        self.threads.store.wipe_deleted().await;
         Ok(())
     }
 }

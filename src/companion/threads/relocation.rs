@@ -56,7 +56,8 @@ pub async fn move_file_to(mongodb: &Store, flags: &ThreadStoreFlags, scope: &str
         Ok(Staged { changes: changes.collect(), output: () })
     });
     delete.await?;
-    file.wipe_deleted();
+    file.wipe_deleted().await;
+    file.finish_wipe().await;
     tracing::warn!(scope, "moved threads from companion.sqlite to COMPANION_MONGODB_URI");
     Ok(())
 }

@@ -57,7 +57,8 @@ pub async fn erase(store: &Store, rider: &RiderId) -> Result<ErasureReport> {
         Ok(staged)
     };
     let report = RiderSession::transact(store, rider, deadline, work).await?;
-    store.wipe_deleted();
+    store.wipe_deleted().await;
+    store.finish_wipe().await;
     Ok(report)
 }
 

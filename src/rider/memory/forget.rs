@@ -71,8 +71,8 @@ impl RiderWrite for Forget {
         Ok(Forgotten { fields, fact_count: facts.len() - kept_ids.len() })
     }
 
-    fn after_commit(&self, rider: &Rider) {
-        rider.shared.store.wipe_deleted();
+    fn needs_wipe(&self) -> bool {
+        true
     }
 }
 

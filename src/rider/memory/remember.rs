@@ -89,10 +89,11 @@ impl RiderWrite for Remember {
         if self.fact.is_some() {
             rider.update_vectors_in_background(Vec::new());
         }
-        // What has been replaced can no longer be forgotten by its id, so it must not linger.
-        if self.replaces_a_fact() {
-            rider.shared.store.wipe_deleted();
-        }
+    }
+
+    /// What has been replaced can no longer be forgotten by its id, so it must not linger.
+    fn needs_wipe(&self) -> bool {
+        self.replaces_a_fact()
     }
 }
 

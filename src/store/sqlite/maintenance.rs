@@ -1,6 +1,6 @@
 //! The chores that MongoDB does by itself: deleting expired documents, and clearing the log.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use rusqlite::params;
@@ -15,16 +15,9 @@ use crate::store::{
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(600);
 /// Other writers wait for each batch.
 const EXPIRY_BATCH: u16 = 500;
-const WIPE_RETRY_INTERVAL: Duration = Duration::from_millis(500);
-/// No writer can begin while a wipe waits for readers, so it waits only for quick ones.
-const WIPE_TIMEOUT: Duration = Duration::from_millis(100);
 
 impl Sqlite {
-    pub async fn run_maintenance(&self) {
-        tokio::join!(self.expire_periodically(), self.finish_wipes());
-    }
-
-    async fn expire_periodically(&self) {
+    pub async fn expire_periodically(&self) {
         loop {
             for collection in &self.schema.collections {
                 if let Err(BackendError { failure, .. }) = self.expire(collection).await {
@@ -54,34 +47,13 @@ impl Sqlite {
 
     /// Deleted text is overwritten in the database itself only when the log is moved into it, and
     /// stays in the log until that is truncated. A reader of an older state prevents both.
-    pub fn wipe_deleted(&self) {
-        let is_blocked = self.with_connection(|db| {
+    /// Returns whether it was done.
+    pub fn empty_log(&self, wait_for_readers: Duration) -> bool {
+        let is_blocked: Result<bool, _> = self.with_connection(|db| {
             let checkpoint =
                 || db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0));
-            with_busy_timeout(db, WIPE_TIMEOUT, checkpoint)
+            with_busy_timeout(db, wait_for_readers, checkpoint)
         });
-        if is_blocked.unwrap_or(true)
-            && let Err(cause) = fs::File::create(self.pending_wipe_file())
-        {
-            tracing::warn!(%cause, "deleted text stays in the SQLite log until the next start");
-        }
-    }
-
-    /// Tries again for whichever process left a wipe unfinished.
-    async fn finish_wipes(&self) {
-        // A process may have been killed between a deletion and its wipe.
-        self.wipe_deleted();
-        loop {
-            sleep(WIPE_RETRY_INTERVAL).await;
-            let was_pending = fs::remove_file(self.pending_wipe_file()).is_ok();
-            if was_pending {
-                self.wipe_deleted();
-            }
-        }
-    }
-
-    /// This empty file exists while a wipe is unfinished.
-    fn pending_wipe_file(&self) -> PathBuf {
-        self.file.with_extension("wipe")
+        matches!(is_blocked, Ok(false))
     }
 }

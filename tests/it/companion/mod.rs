@@ -23,3 +23,4 @@ mod telegram;
 mod traces;
 mod whatsapp_replies;
 mod whatsapp_webhook;
+mod wiping;

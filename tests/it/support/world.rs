@@ -1,8 +1,11 @@
 //! One test's store, which starts with an empty catalogue and can be edited as the app would.
 
 use std::{
+    fs,
+    io::ErrorKind,
     path::PathBuf,
     process::{Command, Stdio},
+    time::{Duration, Instant},
 };
 
 use bson::{Bson, Document, doc, oid::ObjectId};
@@ -153,6 +156,19 @@ impl World {
         file
     }
 
+    /// A connection that stays in the file's present state until it commits.
+    pub fn begin_reading(&self, file_name: &str) -> rusqlite::Connection {
+        let reader = rusqlite::Connection::open(self.folder.path().join(file_name)).unwrap();
+        reader.execute_batch("BEGIN; SELECT count(*) FROM documents").unwrap();
+        reader
+    }
+
+    /// Reading a file here would drop this process's own locks on it, so another program does.
+    pub fn files_hold(&self, text: &str) -> bool {
+        let grep = Command::new("grep").args(["-rqsa", text]).arg(self.folder.path()).status();
+        grep.unwrap().success()
+    }
+
     /// Inserts or replaces a document, and returns its id. It gets one if it has none.
     pub async fn put(&self, collection: &str, mut document: Document) -> String {
         let id = document.entry("_id".to_owned()).or_insert_with(|| ObjectId::new().into()).clone();
@@ -234,17 +250,28 @@ impl World {
     /// Every document of MongoDB, or every byte of SQLite's files.
     pub async fn dump(&self) -> String {
         let Some((_, database)) = &self.mongo else {
-            let files =
-                std::fs::read_dir(self.folder.path()).unwrap().map(|file| file.unwrap().path());
-            return files
-                .map(|file| String::from_utf8_lossy(&std::fs::read(file).unwrap()).into_owned())
-                .collect();
+            return self.bytes_of_files().await;
         };
         let mut dump = String::new();
         for collection in database.list_collection_names().await.unwrap() {
             dump.extend(self.documents(&collection).await.iter().map(ToString::to_string));
         }
         dump
+    }
+
+    /// A running process first gets time to finish a wipe that a slow reader has held up.
+    async fn bytes_of_files(&self) -> String {
+        let files = || fs::read_dir(self.folder.path()).unwrap().map(|file| file.unwrap().path());
+        let deadline = Instant::now() + Duration::from_secs(20);
+        let is_marker = |file: PathBuf| file.extension().is_some_and(|ending| ending == "wipe");
+        while files().any(is_marker) && Instant::now() < deadline {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        let read = |file| match fs::read(file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            bytes => bytes.unwrap(),
+        };
+        files().map(|file| String::from_utf8_lossy(&read(file)).into_owned()).collect()
     }
 }
 

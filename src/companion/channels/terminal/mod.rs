@@ -4,12 +4,12 @@ mod conversation;
 mod files;
 mod screen;
 
-use std::{env, process::ExitCode, time::Duration};
+use std::{env, process::ExitCode};
 
 use anyhow::{Context, Result};
 use clap::Args;
 use futures_util::future::join_all;
-use tokio::{net::TcpStream, time::timeout};
+use tokio::net::TcpStream;
 use url::{Position, Url};
 
 use crate::{
@@ -31,7 +31,6 @@ use screen::Terminal;
 
 /// What a shell reports of a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
-const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Args)]
 #[group(skip)]
@@ -82,7 +81,7 @@ impl ChatCommand {
             Ok(()) = tokio::signal::ctrl_c() => Ok(ExitCode::from(INTERRUPTED)),
         };
 
-        let _ = timeout(STOP_TIMEOUT, threads.give_up_leases()).await;
+        threads.close().await;
         join_all(outside_servers.iter().chain([&service]).map(McpConnection::close)).await;
         outcome
     }

@@ -65,7 +65,7 @@ pub async fn convert_tables(store: &Store) -> Result<()> {
     });
     convert.await?;
     block_in_place(|| drop_tables(file)).map_err(Failure::internal)?;
-    store.wipe_deleted();
+    store.wipe_deleted().await;
     Ok(())
 }
 
